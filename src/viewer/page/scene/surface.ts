@@ -125,6 +125,11 @@ export class Surface {
 		this.object.matrixWorld.copy(matrix);
 	}
 
+	/** Where a vertex is now, in world space. Ask this, and not the geometry, whose attributes need not be posed. */
+	positionOf(vertex: number, out = new Vector3()): Vector3 {
+		return out.fromBufferAttribute(this.object.geometry.attributes.position, vertex).applyMatrix4(this.object.matrix);
+	}
+
 	/** One number for each vertex. It is sent to the graphics card again after each call. */
 	heat(): Float32Array {
 		const { geometry } = this.object;
