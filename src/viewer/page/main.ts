@@ -1,4 +1,5 @@
 import { messageOf } from '../../../extensions/diagnostics/rig-error.js';
+import { followAddressBar } from './address/address-bar.js';
 import { ExportBar } from './bars/export.js';
 import { addFileBars } from './bars/files.js';
 import { addToolbar } from './bars/toolbar.js';
@@ -31,6 +32,7 @@ function start(): void {
 	);
 	new ExportBar(studio);
 	addKeys(studio, addToolbar(studio, new Overlay(studio, tabs), new Driver(studio)));
+	followAddressBar(studio);
 	void studio.session.watch();
 }
 

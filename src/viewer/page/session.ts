@@ -22,6 +22,8 @@ export class Session extends EventTarget {
 	isLoading = true;
 	/** What went wrong between the server and the page. */
 	failure?: string;
+	/** What the page has to say about the address that it was opened at. */
+	notes: string[] = [];
 	private readonly choices = new Map<number | undefined, Choice>();
 	private isModelSettled = false;
 	private isFetching = false;
@@ -30,20 +32,34 @@ export class Session extends EventTarget {
 	private key = '';
 
 	get choice(): Choice {
-		return getOrCreate(this.choices, this.loadedModel, () => new Choice());
+		return this.choiceFor(this.loadedModel);
+	}
+
+	get files(): ListedFile[] {
+		return this.listing?.files ?? [];
 	}
 
 	get outfit(): Outfit {
-		const { switched, hide, limit } = this.choices.get(this.model) ?? new Choice();
+		const { switched, hide, limit } = this.choiceFor(this.model);
 		return { model: this.model ?? -1, switched, hide, limit };
 	}
 
+	choiceFor(model: number | undefined): Choice {
+		return getOrCreate(this.choices, model, () => new Choice());
+	}
+
 	fileOf(id: number | undefined): ListedFile | undefined {
-		return this.listing?.files.find((file) => file.id === id);
+		return this.files.find((file) => file.id === id);
+	}
+
+	/** From now on the model stays, whichever files come and go. */
+	settleOn(model: number): void {
+		[this.model, this.isModelSettled] = [model, true];
 	}
 
 	open(model: number): void {
-		[this.model, this.isModelSettled] = [model, true];
+		this.settleOn(model);
+		this.notes = [];
 		void this.reload();
 	}
 
@@ -85,6 +101,7 @@ export class Session extends EventTarget {
 		if (!this.isModelSettled) this.model = listing.first;
 		// A file that cannot be read may turn out to be the one that the others are for.
 		this.isModelSettled ||= listing.files.every(({ error }) => !error);
+		this.dispatchEvent(new Event('listed'));
 		if (hasChanged) void this.reload();
 	}
 
@@ -98,11 +115,17 @@ export class Session extends EventTarget {
 		const figures = await loading.catch(() => []);
 		for (const old of this.figures) if (old !== figures[this.figures.indexOf(old)]) old.dispose();
 		[this.figures, this.loadedModel, this.key] = [figures, model, figures.length > 0 ? report.key : ''];
-		if ('wardrobe' in report) this.shown = report;
+		if ('wardrobe' in report) this.takeShown(report);
 		else this.compared = report;
 		await loading.catch((cause) => {
 			throw new Error(`The page cannot draw the model: ${messageOf(cause)}`, { cause });
 		});
+	}
+
+	/** What is worn at first counts as chosen, so that no change in the folder puts a file on or takes one off. */
+	private takeShown(shown: Shown): void {
+		this.shown = shown;
+		for (const { id, isWorn } of shown.wardrobe) this.choice.switched[id] ??= isWorn;
 	}
 
 	private finish(failure: string | undefined): void {

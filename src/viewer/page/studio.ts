@@ -1,3 +1,6 @@
+import { Address } from './address/address.js';
+import { keepSession } from './address/keep-session.js';
+import { labelEach } from './address/labels.js';
 import { byId } from './dom.js';
 import { Player } from './player.js';
 import { Poser } from './poser.js';
@@ -16,6 +19,7 @@ type Moment = 'load' | 'choose' | 'pose' | 'posed' | 'draw' | 'select';
 
 /** What all panels share: the figure, its pose and the selection. It draws only when something has changed. */
 export class Studio {
+	readonly address = new Address();
 	readonly session = new Session();
 	readonly player = new Player();
 	readonly viewport = new Viewport(byId('picture') as HTMLCanvasElement, () => this.redraw());
@@ -29,7 +33,8 @@ export class Studio {
 	private pending = 0;
 	private readonly listeners = new Map<Moment, (() => void)[]>();
 	private framedModel: number | undefined | null = null;
-	private selection?: { index: number; name: string };
+	/** The label of the selected node. While a file is broken, it waits for the node to come back. */
+	private selection?: string;
 	private isPoseStale = false;
 	private isScheduled = false;
 	private lastFrame?: number;
@@ -37,6 +42,14 @@ export class Studio {
 	constructor() {
 		this.session.addEventListener('loading', () => this.showState());
 		this.session.addEventListener('loaded', () => this.load());
+		keepSession(this.address, this.session);
+		this.player.keepIn(this.address);
+		this.address.keep('node', {
+			save: () => this.selection,
+			restore: (label) => {
+				this.selection = label;
+			},
+		});
 	}
 
 	on(moment: Moment, listener: () => void): void {
@@ -45,7 +58,7 @@ export class Studio {
 
 	select(node: number): void {
 		this.selected = node;
-		this.selection = this.figure && node >= 0 ? { index: node, name: this.figure.model.rig.names[node] } : undefined;
+		this.selection = this.listNodeLabels()[node];
 		this.emit('select');
 		this.repose();
 	}
@@ -95,24 +108,22 @@ export class Studio {
 		const isNewModel = figure !== undefined && session.loadedModel !== this.framedModel;
 		this.figure = figure;
 		this.poser = figure && new Poser(figure, session.choice);
-		if (isNewModel) {
-			[this.framedModel, this.selection] = [session.loadedModel, undefined];
+		// The first model keeps what the address chose.
+		if (isNewModel && this.framedModel !== null) {
+			this.selection = undefined;
 			player.choose(undefined);
 		}
-		// While a file is broken, the clip and the selection wait for it.
-		if (figure) player.take(figure.model.clips);
-		this.selected = this.findSelection();
+		if (isNewModel) this.framedModel = session.loadedModel;
+		player.take(figure?.model.clips ?? []);
+		this.selected = this.selection === undefined ? -1 : this.listNodeLabels().indexOf(this.selection);
 		this.pose();
 		viewport.show(figure, isNewModel);
 		this.emit('load');
 		this.repose();
 	}
 
-	private findSelection(): number {
-		const { selection, figure } = this;
-		if (!selection || !figure) return -1;
-		const { names } = figure.model.rig;
-		return names[selection.index] === selection.name ? selection.index : names.indexOf(selection.name);
+	private listNodeLabels(): string[] {
+		return labelEach(this.figure?.model.rig.names ?? []);
 	}
 
 	private pose(): void {

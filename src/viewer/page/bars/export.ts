@@ -3,10 +3,11 @@ import { pluralize } from '../../../../extensions/util/text.js';
 import type { Transcript } from '../../shared/protocol.js';
 import { commandLine, withPosing } from '../../shared/steps.js';
 import { call } from '../api.js';
+import { LIMITS } from '../choice.js';
 import { button, byId, type Child, checkbox, dropdown, element, fill, labelled, paragraph, row } from '../dom.js';
 import type { Studio } from '../studio.js';
 
-const LIMITS = [[undefined, 'No limit'] as const, ...[8, 4, 3, 2, 1].map((most) => [most, `At most ${most}`] as const)];
+const LIMIT_CHOICES = LIMITS.map((most) => [most, most ? `At most ${most}` : 'No limit'] as const);
 /** Long enough for any browser to have begun the download. */
 const KEEP_BLOB_MILLISECONDS = 60_000;
 
@@ -36,7 +37,7 @@ export class ExportBar {
 			fill(byId('export'));
 			return;
 		}
-		const limit = dropdown<number | undefined>('Influences', LIMITS, choice.limit, (chosen) => {
+		const limit = dropdown<number | undefined>('Influences', LIMIT_CHOICES, choice.limit, (chosen) => {
 			choice.limit = chosen;
 			void session.reload();
 		});

@@ -28,7 +28,7 @@ function listFiles(session: Session): Child[] {
 }
 
 /** The errors of what is on show stand open. Those of the other files are folded, since a folder may have many. */
-function listProblems({ failure, listing, shown, compared, figures }: Session): Child[] {
+function listProblems({ failure, listing, shown, compared, figures, notes }: Session): Child[] {
 	const garments = shown?.wardrobe.filter(({ isWorn }) => isWorn) ?? [];
 	const own = new Set([failure, shown?.error, compared?.error, ...garments.map(({ error }) => error)]);
 	const others = listing?.files.filter(({ error }) => error && !own.has(error)) ?? [];
@@ -42,7 +42,7 @@ function listProblems({ failure, listing, shown, compared, figures }: Session): 
 		...[...own].map((error) => error && paragraph('error', error)),
 		shown?.error && figures.length > 0 && paragraph('dim', "The files are shown without build's changes."),
 		others.length > 0 && folded,
-		...(listing?.notes.map((note) => paragraph('warning', note)) ?? []),
+		...[...(listing?.notes ?? []), ...notes].map((note) => paragraph('warning', note)),
 	];
 }
 

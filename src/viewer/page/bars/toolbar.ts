@@ -26,6 +26,8 @@ export function addToolbar(studio: Studio, overlay: Overlay, driver: Driver): Re
 		p: keyed('Run physics', 'P', () => void driver.toggle()),
 		r: keyed('Reset physics', 'R', () => driver.reset()),
 	};
+	studio.address.keepField('skeleton', overlay, 'isSkeletonOn', [false, true]);
+	studio.address.keepField('wireframe', viewport, 'isWireframe', [false, true]);
 	let cameras: { nodes: number[]; select: HTMLSelectElement } | undefined;
 
 	studio.on('load', () => {

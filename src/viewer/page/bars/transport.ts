@@ -1,7 +1,8 @@
 import { button, byId, dropdown, element, fill } from '../dom.js';
+import { SPEEDS } from '../player.js';
 import type { Studio } from '../studio.js';
 
-const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4].map((speed) => [speed, `${speed}×`] as const);
+const SPEED_CHOICES = SPEEDS.map((speed) => [speed, `${speed}×`] as const);
 
 /** The clips, with play, scrub and speed. */
 export function addTransport(studio: Studio): void {
@@ -21,16 +22,14 @@ export function addTransport(studio: Studio): void {
 		step: 'any',
 		oninput: () => change(() => player.scrub(scrubber.valueAsNumber)),
 	});
-	const speed = dropdown('Speed', SPEEDS, 1, (chosen) => {
-		player.speed = chosen;
-	});
 	let clips: HTMLSelectElement | undefined;
 
 	// The bar is there even without clips, so that the picture keeps its size from one load to the next.
 	const build = () => {
-		const named = (studio.figure ? player.clips : []).map(
-			(clip, index) => [clip, clip.name || `Clip ${index}`] as const,
-		);
+		const named = player.clips.map((clip, index) => [clip, clip.name || `Clip ${index}`] as const);
+		const speed = dropdown('Speed', SPEED_CHOICES, player.speed, (chosen) => {
+			player.speed = chosen;
+		});
 		const rest = [undefined, named.length > 0 ? 'Rest pose' : 'No clips'] as const;
 		clips = dropdown('Clip', [rest, ...named], player.clip, (clip) => change(() => player.choose(clip)));
 		for (const control of [clips, play, scrubber, speed]) control.disabled = named.length === 0;

@@ -5,14 +5,20 @@ import type { Panel } from './panel.js';
 /** Shows one panel at a time, and passes the studio's moments on to it. */
 export class Tabs {
 	active?: Panel;
-	/** The one that the user opened, which comes back with a model that has a use for it. */
-	private wanted?: Panel;
+	/** The title of the one that the user opened, which comes back with a model that has a use for it. */
+	private wanted?: string;
 	private panels: readonly Panel[] = [];
 
 	constructor(private readonly studio: Studio) {
 		studio.on('load', () => this.rebuild());
 		for (const moment of ['choose', 'select'] as const) studio.on(moment, () => this.active?.refresh?.());
 		studio.on('posed', () => this.active?.posed?.());
+		studio.address.keep('panel', {
+			save: () => this.wanted,
+			restore: (title) => {
+				this.wanted = title;
+			},
+		});
 	}
 
 	add(...panels: Panel[]): void {
@@ -21,7 +27,7 @@ export class Tabs {
 
 	rebuild(): void {
 		const useful = this.panels.filter((panel) => panel.isUseful());
-		this.show(useful.find((panel) => panel === this.wanted) ?? useful[0]);
+		this.show(useful.find((panel) => panel.title === this.wanted) ?? useful[0]);
 		fill(byId('tabs'), ...useful.map((panel) => this.tabOf(panel, useful)));
 	}
 
@@ -38,7 +44,7 @@ export class Tabs {
 	}
 
 	private open(panel: Panel): void {
-		this.wanted = panel;
+		this.wanted = panel.title;
 		byId('panel').scrollTop = 0;
 		this.rebuild();
 		byId('tabs').querySelector<HTMLElement>('[aria-selected="true"]')?.focus();

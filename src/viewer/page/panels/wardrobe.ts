@@ -1,17 +1,12 @@
 import { pluralize } from '../../../../extensions/util/text.js';
-import type { HideMode } from '../../../../transforms/avatar/hide-body.js';
 import type { Garment } from '../../shared/protocol.js';
+import { HIDE_MODES } from '../choice.js';
 import { button, type Child, checkbox, dropdown, heading, labelled, paragraph, type Slider, slider } from '../dom.js';
 import type { Poser } from '../poser.js';
 import type { Studio } from '../studio.js';
 import type { Panel } from './panel.js';
 
 const MOST_PARTS = 5;
-const HIDE_MODES: [HideMode, string][] = [
-	['texture', 'Mask in the texture'],
-	['triangles', 'Remove the triangles'],
-	['none', 'Leave showing'],
-];
 
 function describeParts(names: readonly string[]): string {
 	if (names.includes('')) return `Hides ${pluralize(names.length, 'body part')}`;
