@@ -1,7 +1,7 @@
 // Bundles what Node runs: finding and loading some hundreds of modules took longer than a small job does.
 // Packages stay outside, and what the source imports on demand is still loaded on demand.
 import { chmodSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { relative, resolve, sep } from 'node:path';
 import { build } from 'esbuild';
 import { errorModuleAt } from './error-modules.mjs';
 
@@ -23,7 +23,31 @@ const BUNDLING = {
 		},
 	],
 	logLevel: 'warning',
+	// The import in `keepTogether` is there to group modules, and is meant to be left out of the code.
+	logOverride: { 'ignored-bare-import': 'silent' },
 };
+
+/**
+ * esbuild makes a chunk for each set of entries that share a module, and every `import()` is an entry. So the steps
+ * that load on demand would cut what is always loaded into a hundred files. With this, each of them imports all of
+ * `core`, which has been loaded by then, and `core` stays in one piece.
+ */
+function keepTogether(core) {
+	return {
+		name: 'keep-together',
+		setup(bundler) {
+			const namespace = 'on-demand';
+			bundler.onResolve({ filter: /^\./ }, ({ kind, resolveDir, path }) => {
+				if (kind !== 'dynamic-import') return null;
+				return { namespace, path: relative('.', resolve(resolveDir, path)).replaceAll(sep, '/') };
+			});
+			bundler.onLoad({ filter: /./, namespace }, ({ path }) => ({
+				contents: `import './${core}'; export * from './${path}';`,
+				resolveDir: resolve('.'),
+			}));
+		},
+	};
+}
 
 // The two programs replace their modules.
 await build({
@@ -32,6 +56,7 @@ await build({
 	outbase: '.',
 	outdir: 'dist',
 	chunkNames: 'chunks/[name]-[hash]',
+	plugins: [...BUNDLING.plugins, keepTogether('src/jobs/run-job.ts')],
 });
 chmodSync('dist/src/cli/bin.js', 0o755);
 
@@ -43,6 +68,7 @@ await build({
 	keepNames: true,
 	plugins: [
 		...BUNDLING.plugins,
+		keepTogether('src/shared-exports.ts'),
 		{
 			name: 'one-class-of-errors',
 			setup(bundler) {

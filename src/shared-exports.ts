@@ -42,7 +42,7 @@ export { KHRPhysicsRigidBodies } from '../extensions/khr-physics-rigid-bodies/ri
 export { KHRSkinStrict } from '../extensions/khr-skin-strict/skin-strict.js';
 export { RIG_EXTENSIONS } from '../extensions/rig-extensions.js';
 export { type AddClipsOptions, type AddClipsReport, addClips } from '../transforms/animation/add-clips.js';
-export { type BakePoseOptions, type BakePoseReport, bakePose } from '../transforms/animation/bake-pose.js';
+export { bakePose } from '../transforms/animation/bake-pose.js';
 export {
 	type ClipsOptions,
 	type ClipsReport,
@@ -53,24 +53,19 @@ export {
 	trimClips,
 } from '../transforms/animation/edit-clips.js';
 export { extractClips } from '../transforms/animation/extract-clips.js';
-export { type LoopClipsOptions, type LoopClipsReport, loopClips } from '../transforms/animation/loop/loop-clips.js';
-export {
-	type MirrorClipsOptions,
-	type MirrorClipsReport,
-	mirrorClips,
-} from '../transforms/animation/mirror/mirror-clips.js';
+export { loopClips } from '../transforms/animation/loop/loop-clips.js';
+export type { LoopClipsOptions, LoopClipsReport } from '../transforms/animation/loop/options.js';
+export { mirrorClips } from '../transforms/animation/mirror/mirror-clips.js';
+export type { MirrorClipsOptions, MirrorClipsReport } from '../transforms/animation/mirror/options.js';
 export {
 	Animator,
 	type AnimatorLayer,
 	type AnimatorLayerOptions,
 	type DeformedVertices,
 } from '../transforms/animation/playback/animator.js';
-export {
-	inPlaceClips,
-	rootMotionClips,
-	type TravelOptions,
-	type TravelReport,
-} from '../transforms/animation/travel/travel-clips.js';
+export type { BakePoseOptions, BakePoseReport } from '../transforms/animation/pose-options.js';
+export type { TravelOptions, TravelReport } from '../transforms/animation/travel/options.js';
+export { inPlaceClips, rootMotionClips } from '../transforms/animation/travel/travel-clips.js';
 export {
 	type AimOptions,
 	type AimResult,
@@ -110,27 +105,18 @@ export {
 	type VrmAnimationOptions,
 	type VrmAnimationReport,
 } from '../transforms/retarget/vrm/create-vrm-animation.js';
-export {
-	type ApplyTransformsOptions,
-	type ApplyTransformsReport,
-	applyTransforms,
-} from '../transforms/skeleton/apply/apply-transforms.js';
-export {
-	type PruneJointsOptions,
-	type PruneJointsReport,
-	pruneJoints,
-} from '../transforms/skeleton/prune/prune-joints.js';
+export { applyTransforms } from '../transforms/skeleton/apply/apply-transforms.js';
+export type { ApplyTransformsOptions, ApplyTransformsReport } from '../transforms/skeleton/apply/options.js';
+export type { PruneJointsOptions, PruneJointsReport } from '../transforms/skeleton/prune/options.js';
+export { pruneJoints } from '../transforms/skeleton/prune/prune-joints.js';
 export type { NamingConvention } from '../transforms/skeleton/rename/conventions.js';
 export {
 	type RenameJointsOptions,
 	type RenameJointsReport,
 	renameJoints,
 } from '../transforms/skeleton/rename/rename-joints.js';
-export {
-	type SetRestPoseOptions,
-	type SetRestPoseReport,
-	setRestPose,
-} from '../transforms/skeleton/rest/set-rest-pose.js';
+export type { SetRestPoseOptions, SetRestPoseReport } from '../transforms/skeleton/rest/options.js';
+export { setRestPose } from '../transforms/skeleton/rest/set-rest-pose.js';
 export { type SortWeightsOptions, type SortWeightsReport, sortWeights } from '../transforms/skin/sort-weights.js';
 export { type StrictSkinsOptions, type StrictSkinsReport, strictSkins } from '../transforms/skin/strict-skins.js';
 export type { ReadBinaryOptions } from './codec/codec-io.js';

@@ -1,4 +1,4 @@
-import { MIRROR_AXES } from '../../transforms/animation/mirror/mirror-clips.js';
+import { MIRROR_AXES } from '../../transforms/animation/mirror/options.js';
 import { JOB_OPTIONS } from '../jobs/options.js';
 import { oneModelCommand } from './batchable.js';
 import type { Command } from './command.js';

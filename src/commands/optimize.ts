@@ -1,6 +1,6 @@
 import { COMPRESSIONS } from '../../transforms/optimize/compression.js';
-import { aShare } from '../../transforms/optimize/simplify/simplify-meshes.js';
-import { TEXTURE_FORMATS } from '../../transforms/optimize/textures.js';
+import { aShare } from '../../transforms/optimize/simplify/options.js';
+import { TEXTURE_FORMATS } from '../../transforms/optimize/texture-options.js';
 import { JOB_OPTIONS } from '../jobs/options.js';
 import { oneModelCommand } from './batchable.js';
 import { choiceFlag, listFlag, numberFlag, numbersFlag, switchFlag } from './flags.js';

@@ -1,6 +1,5 @@
 import { RigError } from '../../extensions/diagnostics/rig-error.js';
-import { findHumanoids } from '../../transforms/retarget/find-humanoids.js';
-import { loadRetarget } from '../jobs/model-jobs.js';
+import { loadRetarget } from '../jobs/clip-jobs.js';
 import { JOB_OPTIONS } from '../jobs/options.js';
 import { printableJson } from '../messages/messages.js';
 import type { Command } from './command.js';
@@ -44,6 +43,7 @@ export const retarget: Command = {
 		const { document, options } = await loadRetarget(context);
 		const [source, ...others] = options.source ? [options.source] : (options.sources ?? []);
 		if (others.length > 0) throw new RigError('USAGE', '--print-map takes one source.');
+		const { findHumanoids } = await import('../../transforms/retarget/find-humanoids.js');
 		return { lines: [printableJson(findHumanoids(source, document, { boneMap: options.boneMap }))] };
 	},
 };

@@ -1,5 +1,5 @@
 import { CONVENTION_NAMES } from '../../transforms/skeleton/rename/conventions.js';
-import { REST_POSES } from '../../transforms/skeleton/rest/set-rest-pose.js';
+import { REST_POSES } from '../../transforms/skeleton/rest/options.js';
 import { JOB_OPTIONS } from '../jobs/options.js';
 import { oneModelCommand } from './batchable.js';
 import type { Command } from './command.js';

@@ -3,10 +3,8 @@ import type { Document } from '@gltf-transform/core';
 import { option, phrase } from '../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { type Deviation, EXACT } from '../../transforms/measure/deviation.js';
-import { optimizeRigInPlace } from '../../transforms/optimize/optimize-rig.js';
 import { DEFAULT_DEVIATION, type OptimizeRigReport } from '../../transforms/optimize/options.js';
-import { changesTextures } from '../../transforms/optimize/textures.js';
-import { checkReadBack } from '../codec/read-back.js';
+import { changesTextures } from '../../transforms/optimize/texture-options.js';
 import type { JobFiles } from './load-options.js';
 import { type JobOptions, OPTIMIZING_OPTIONS, pickOptions } from './options.js';
 
@@ -17,10 +15,12 @@ export async function optimizeDocument(
 ): Promise<OptimizeRigReport> {
 	const { keepNodes, ...options } = pickOptions(given, OPTIMIZING_OPTIONS);
 	const encoder = options.atlas || changesTextures(options) ? await files.loadEncoder() : undefined;
+	const { optimizeRigInPlace } = await import('../../transforms/optimize/optimize-rig.js');
 	const reports: OptimizeRigReport[] = [];
 	await document.transform(
 		optimizeRigInPlace({ ...options, keep: keepNodes, encoder, onReport: (each) => reports.push(each) }),
 	);
+	const { checkReadBack } = await import('../codec/read-back.js');
 	await checkReadBack(document);
 	return reports[0];
 }

@@ -5,11 +5,11 @@
 
 import * as v from 'valibot';
 import { DIAGNOSTIC_CODES } from '../../extensions/diagnostics/codes.js';
-import { POSE_OPTIONS } from '../../transforms/animation/bake-pose.js';
 import { RENAME_OPTIONS, TRIM_OPTIONS } from '../../transforms/animation/edit-clips.js';
-import { LOOP_OPTIONS } from '../../transforms/animation/loop/loop-clips.js';
-import { MIRROR_OPTIONS } from '../../transforms/animation/mirror/mirror-clips.js';
-import { TRAVEL_OPTIONS } from '../../transforms/animation/travel/travel-clips.js';
+import { LOOP_OPTIONS } from '../../transforms/animation/loop/options.js';
+import { MIRROR_OPTIONS } from '../../transforms/animation/mirror/options.js';
+import { POSE_OPTIONS } from '../../transforms/animation/pose-options.js';
+import { TRAVEL_OPTIONS } from '../../transforms/animation/travel/options.js';
 import { BAKE_OPTIONS } from '../../transforms/articulation/bake-articulations.js';
 import { MERGE_OPTIONS } from '../../transforms/avatar/merge-avatar.js';
 import {
@@ -25,9 +25,9 @@ import {
 } from '../../transforms/base/options.js';
 import { FIT_OPTIONS } from '../../transforms/fit/fit-options.js';
 import { OPTIMIZE_OPTIONS } from '../../transforms/optimize/options.js';
-import { APPLY_OPTIONS } from '../../transforms/skeleton/apply/apply-transforms.js';
-import { PRUNE_OPTIONS } from '../../transforms/skeleton/prune/prune-joints.js';
-import { REST_OPTIONS } from '../../transforms/skeleton/rest/set-rest-pose.js';
+import { APPLY_OPTIONS } from '../../transforms/skeleton/apply/options.js';
+import { PRUNE_OPTIONS } from '../../transforms/skeleton/prune/options.js';
+import { REST_OPTIONS } from '../../transforms/skeleton/rest/options.js';
 import { WEIGHTS_OPTIONS } from '../../transforms/skin/sort-weights.js';
 import { STRICT_OPTIONS } from '../../transforms/skin/strict-skins.js';
 import { UNKNOWN_CHOICES } from '../codec/codec-io.js';

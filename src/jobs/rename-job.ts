@@ -3,7 +3,6 @@ import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { JsonField } from '../../extensions/json/json-field.js';
 import { quote } from '../../extensions/util/text.js';
 import type { NamingConvention } from '../../transforms/skeleton/rename/conventions.js';
-import { renameJoints } from '../../transforms/skeleton/rename/rename-joints.js';
 import { renameInSidecar } from '../codec/rename-in-sidecar.js';
 import { parseJson } from '../codec/text.js';
 import { canonicalPath } from '../io/canonical-path.js';
@@ -49,6 +48,7 @@ async function run(context: JobContext): Promise<void> {
 	// The option serves `clips rename` too, so it is the transform that checks its value.
 	const to = options.to as NamingConvention | undefined;
 	const boneMap = await loadBoneMap(files, options);
+	const { renameJoints } = await import('../../transforms/skeleton/rename/rename-joints.js');
 	await document.transform(
 		renameJoints({ to, boneMap, stripPrefix: options.stripPrefix, onReport: keep('renameJoints') }),
 	);

@@ -1,19 +1,19 @@
 import type { AddClipsReport } from '../../transforms/animation/add-clips.js';
-import type { BakePoseReport } from '../../transforms/animation/bake-pose.js';
 import type { ClipsReport } from '../../transforms/animation/edit-clips.js';
-import type { LoopClipsReport } from '../../transforms/animation/loop/loop-clips.js';
-import type { MirrorClipsReport } from '../../transforms/animation/mirror/mirror-clips.js';
-import type { TravelReport } from '../../transforms/animation/travel/travel-clips.js';
+import type { LoopClipsReport } from '../../transforms/animation/loop/options.js';
+import type { MirrorClipsReport } from '../../transforms/animation/mirror/options.js';
+import type { BakePoseReport } from '../../transforms/animation/pose-options.js';
+import type { TravelReport } from '../../transforms/animation/travel/options.js';
 import type { BuildRigReport, BuildSteps } from '../../transforms/build/build-rig.js';
 import type { FitGarmentReport } from '../../transforms/fit/fit-options.js';
 import type { GroundClipsReport } from '../../transforms/ground/ground-clips.js';
 import type { OptimizeRigReport } from '../../transforms/optimize/options.js';
 import type { RetargetReport } from '../../transforms/retarget/retarget.js';
 import type { VrmAnimationReport } from '../../transforms/retarget/vrm/create-vrm-animation.js';
-import type { ApplyTransformsReport } from '../../transforms/skeleton/apply/apply-transforms.js';
-import type { PruneJointsReport } from '../../transforms/skeleton/prune/prune-joints.js';
+import type { ApplyTransformsReport } from '../../transforms/skeleton/apply/options.js';
+import type { PruneJointsReport } from '../../transforms/skeleton/prune/options.js';
 import type { RenameJointsReport } from '../../transforms/skeleton/rename/rename-joints.js';
-import type { SetRestPoseReport } from '../../transforms/skeleton/rest/set-rest-pose.js';
+import type { SetRestPoseReport } from '../../transforms/skeleton/rest/options.js';
 import type { FileBytes } from '../io/file-bytes.js';
 
 export interface SplitReport {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { avatarOf } from '../../extensions/gl-avatar/avatar.js';
 import { NamePool } from '../../extensions/util/text.js';
-import { type SplitAvatarOptions, splitAvatar } from '../../transforms/avatar/split-avatar.js';
+import type { SplitAvatarOptions } from '../../transforms/avatar/split-avatar.js';
 import { safeFileName } from '../codec/file-names.js';
 import { readBytes } from '../io/files.js';
 import { realPathOf } from '../io/resources.js';
@@ -36,6 +36,7 @@ async function loadOptions({ options, io, files }: JobContext): Promise<SplitAva
 
 async function run(context: JobContext): Promise<void> {
 	const { inputs, output, io, keep, write } = context;
+	const { splitAvatar } = await import('../../transforms/avatar/split-avatar.js');
 	const { skeleton, contents } = await splitAvatar(await io.read(inputs[0]), await loadOptions(context));
 
 	// In lower case, since some disks do not tell two spellings apart.

@@ -2,8 +2,8 @@
 
 import { pluralize, quote, quoteAll } from '../../extensions/util/text.js';
 import type { ClipChange } from '../../transforms/animation/clip-change.js';
-import type { LoopClipsReport } from '../../transforms/animation/loop/loop-clips.js';
-import type { MirrorClipsReport } from '../../transforms/animation/mirror/mirror-clips.js';
+import type { LoopClipsReport } from '../../transforms/animation/loop/options.js';
+import type { MirrorClipsReport } from '../../transforms/animation/mirror/options.js';
 import type { GroundClipsReport } from '../../transforms/ground/ground-clips.js';
 import { EXACT } from '../../transforms/measure/deviation.js';
 import { quoteClip } from '../../transforms/rig/select-clips.js';

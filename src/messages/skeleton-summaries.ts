@@ -1,10 +1,10 @@
 // What each edit of a skeleton did.
 import { pluralize, quote, quoteAll } from '../../extensions/util/text.js';
 import { describeOutcome } from '../../transforms/measure/gate.js';
-import type { ApplyTransformsReport } from '../../transforms/skeleton/apply/apply-transforms.js';
-import type { PruneJointsReport } from '../../transforms/skeleton/prune/prune-joints.js';
+import type { ApplyTransformsReport } from '../../transforms/skeleton/apply/options.js';
+import type { PruneJointsReport } from '../../transforms/skeleton/prune/options.js';
 import type { RenameJointsReport } from '../../transforms/skeleton/rename/rename-joints.js';
-import type { SetRestPoseReport } from '../../transforms/skeleton/rest/set-rest-pose.js';
+import type { SetRestPoseReport } from '../../transforms/skeleton/rest/options.js';
 
 export function summariseApply(report: ApplyTransformsReport): string {
 	const { applied, scale, turn, nodesChanged, meshesChanged, skinsChanged, channelsChanged, deviation } = report;

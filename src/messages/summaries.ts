@@ -3,8 +3,8 @@
 import { groupBy } from '../../extensions/util/collections.js';
 import { listAll, pluralize, quote, quoteAll } from '../../extensions/util/text.js';
 import type { AddClipsReport } from '../../transforms/animation/add-clips.js';
-import type { BakePoseReport } from '../../transforms/animation/bake-pose.js';
-import type { TravelReport } from '../../transforms/animation/travel/travel-clips.js';
+import type { BakePoseReport } from '../../transforms/animation/pose-options.js';
+import type { TravelReport } from '../../transforms/animation/travel/options.js';
 import type { BakeArticulationsReport } from '../../transforms/articulation/bake-articulations.js';
 import type { MatchMethod } from '../../transforms/avatar/matching/bone-tree.js';
 import type { MergeAvatarReport } from '../../transforms/avatar/merge-avatar.js';

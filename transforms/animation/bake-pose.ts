@@ -2,8 +2,7 @@ import type { AnimationChannel, Document, Node, Transform } from '@gltf-transfor
 import { warn } from '../../extensions/diagnostics/diagnostic.js';
 import { checkUnusedByGraph, listGraphLinks } from '../../extensions/passthrough/behaviour.js';
 import { pluralize } from '../../extensions/util/text.js';
-import { aBoolean, aNumber, type OptionSchemas } from '../base/options.js';
-import { type Diagnosed, defineTransform, type Outcome, type Reporting } from '../base/transform.js';
+import { defineTransform, type Outcome } from '../base/transform.js';
 import { disposeClip } from '../edit/channels.js';
 import { holdRest, type RestChange } from '../edit/hold-rest.js';
 import { setTrs, trsOf } from '../edit/nodes.js';
@@ -20,34 +19,10 @@ import { areEqual } from '../math/matrix.js';
 import { type Clip, curveOf, sampleCurve, type TrackPath } from '../rig/clip.js';
 import { Pose } from '../rig/pose.js';
 import type { Rig } from '../rig/rig.js';
-import { aClipSelector, type ClipSelector, selectOneClip } from '../rig/select-clips.js';
+import { selectOneClip } from '../rig/select-clips.js';
 import { RigSnapshot } from '../rig/snapshot.js';
 import { freezeMeshes } from './freeze.js';
-
-export interface BakePoseOptions extends Reporting<BakePoseReport> {
-	/** It may be left out where there is only one. With `static` and no `time`, leaving it out means the rest pose. */
-	clip?: ClipSelector;
-	/** In seconds; 0 by default. */
-	time?: number;
-	/** Applies skins and morph targets to the vertices, and removes them and the clips. */
-	static?: boolean;
-}
-
-export const POSE_OPTIONS = {
-	clip: aClipSelector,
-	time: aNumber({ least: 0 }),
-	static: aBoolean,
-} satisfies OptionSchemas<BakePoseOptions>;
-
-export interface BakePoseReport extends Diagnosed {
-	/** Null for the rest pose. */
-	clip: string | null;
-	time: number;
-	nodesPosed: number;
-	/** Constant tracks that keep the other clips as they were. */
-	tracksAdded: number;
-	meshesFrozen: number;
-}
+import { type BakePoseOptions, type BakePoseReport, POSE_OPTIONS } from './pose-options.js';
 
 /**
  * Makes one instant of a clip the rest pose. Every clip still plays as it did.

@@ -90,3 +90,10 @@ export class IdentityKeys {
 		return items.map((item) => this.ids.get(item)).join();
 	}
 }
+
+/** The stock writer corrupts normalised integers in a sparse accessor. */
+export function keepNormalisedDense(document: Document): void {
+	for (const accessor of document.getRoot().listAccessors()) {
+		if (accessor.getSparse() && accessor.getNormalized()) accessor.setSparse(false);
+	}
+}

@@ -3,14 +3,15 @@ import { aBoolean, aFunction, aNumber, aString, listOf, type OptionSchemas, oneO
 import type { Diagnosed, Outcome, Reporting } from '../base/transform.js';
 import type { Deviation } from '../measure/deviation.js';
 import { GATE_OPTIONS } from '../measure/gate.js';
-import { PRUNE_OPTIONS, type PruneJointsReport } from '../skeleton/prune/prune-joints.js';
+import { PRUNE_OPTIONS, type PruneJointsReport } from '../skeleton/prune/options.js';
 import type { AtlasReport } from './atlas/report.js';
 import type { ClipsReport } from './clips/compress-clips.js';
 import { COMPRESSIONS, type Compression } from './compression.js';
 import type { JoinReport } from './join/join-meshes.js';
 import type { RenderCost } from './render-cost.js';
-import { SIMPLIFY_OPTIONS, type SimplifyOptions, type SimplifyReport } from './simplify/simplify-meshes.js';
-import { TEXTURE_FORMATS, type TextureOptions } from './textures.js';
+import { SIMPLIFY_OPTIONS, type SimplifyOptions } from './simplify/options.js';
+import type { SimplifyReport } from './simplify/simplify-meshes.js';
+import { TEXTURE_FORMATS, type TextureOptions } from './texture-options.js';
 
 /** About a millimetre on a person. */
 export const DEFAULT_DEVIATION = 5e-4;

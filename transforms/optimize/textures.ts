@@ -9,20 +9,9 @@ import type { ImageEncoder } from '../avatar/images.js';
 import { PRIVATE_MIME_TYPE } from '../protect/guard.js';
 import { protect } from '../protect/protect.js';
 import { sizeOfTexture } from './render-cost.js';
+import { changesTextures, type TextureOptions } from './texture-options.js';
 
-export const TEXTURE_FORMATS = ['keep', 'webp'] as const;
 const CONVERTIBLE = /^image\/(png|jpeg|webp|avif)$/;
-
-export interface TextureOptions {
-	/** The most texels on either side of an image. Larger ones are scaled down, and keep their shape. */
-	textureSize?: number;
-	/** `keep` (the default) leaves each image in its format. `webp` is lossy, and needs `EXT_texture_webp`. */
-	textureFormat?: (typeof TEXTURE_FORMATS)[number];
-}
-
-export function changesTextures({ textureSize, textureFormat = 'keep' }: TextureOptions): boolean {
-	return textureSize !== undefined || textureFormat !== 'keep';
-}
 
 export async function shrinkTextures(
 	document: Document,

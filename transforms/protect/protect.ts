@@ -2,6 +2,7 @@ import type { Document, Transform, TransformContext } from '@gltf-transform/core
 import * as v from 'valibot';
 import { checkArgument, requireDocument } from '../base/options.js';
 import { isOwnTransform } from '../base/transform.js';
+import { keepNormalisedDense } from '../edit/data.js';
 import { keepCollisionMeshSizes } from './collision-meshes.js';
 import type { Guard } from './guard.js';
 import { declareAttributes, linkNamedMaterials, textureMaterials } from './materials.js';
@@ -68,12 +69,5 @@ async function runGuarded(document: Document, transform: Transform, context: Tra
 	} finally {
 		for (const lift of lifts) lift();
 		keepNormalisedDense(document);
-	}
-}
-
-/** The stock writer corrupts normalised integers in a sparse accessor. */
-export function keepNormalisedDense(document: Document): void {
-	for (const accessor of document.getRoot().listAccessors()) {
-		if (accessor.getSparse() && accessor.getNormalized()) accessor.setSparse(false);
 	}
 }

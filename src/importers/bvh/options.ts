@@ -1,6 +1,6 @@
 // Apart from the importer, so that checking them does not load it.
 import { type OptionSchemas, oneOf } from '../../../transforms/base/options.js';
-import { APPLY_OPTIONS } from '../../../transforms/skeleton/apply/apply-transforms.js';
+import { APPLY_OPTIONS } from '../../../transforms/skeleton/apply/options.js';
 
 export const POSITION_CHOICES = ['replace', 'add'] as const;
 export const UP_CHOICES = ['y', 'z'] as const;

@@ -5,8 +5,7 @@ import { option, phrase, step } from '../../../extensions/diagnostics/phrase.js'
 import { graphLinksTo } from '../../../extensions/passthrough/behaviour.js';
 import { getOrCreate } from '../../../extensions/util/collections.js';
 import { quote, quoteAll } from '../../../extensions/util/text.js';
-import { aNumber, aString, type OptionSchemas } from '../../base/options.js';
-import { type Diagnosed, defineTransform, type Reporting } from '../../base/transform.js';
+import { defineTransform } from '../../base/transform.js';
 import { alignRotations, createTimes, replaceKeys } from '../../edit/channels.js';
 import { accessorLike } from '../../edit/data.js';
 import { matchOneNode } from '../../edit/find-node.js';
@@ -14,11 +13,12 @@ import { isJoint } from '../../edit/nodes.js';
 import { isPointerChannel } from '../../edit/pointer-channels.js';
 import { listKeyTimes, mergeTimes, thin } from '../../measure/instants.js';
 import { compileClip, curveOf } from '../../rig/clip.js';
-import { CLIP_SELECTION, type ClipSelection, labelOfClip, selectSomeClips } from '../../rig/select-clips.js';
+import { labelOfClip, selectSomeClips } from '../../rig/select-clips.js';
 import { RigSnapshot } from '../../rig/snapshot.js';
 import { ChangeMeter, type ClipChange } from '../clip-change.js';
 import { inTypeOf, trim } from '../edit-clips.js';
 import { type ChannelSeam, SeamFinder } from './clip-seams.js';
+import { LOOP_OPTIONS, type LoopClipsOptions, type LoopedClip } from './options.js';
 
 /** In seconds. A shorter clip is blended over its second half. */
 const DEFAULT_BLEND = 0.25;
@@ -29,35 +29,6 @@ const FIRST_FRAME = 0.05;
 /** Beyond this share of the skeleton's size, or these degrees, the blend is a motion of its own. */
 const FAR = { share: 0.15, degrees: 45 };
 const MOST_MEASURED_TIMES = 24;
-
-export interface LoopClipsOptions extends ClipSelection, Reporting<LoopClipsReport> {
-	/** The seconds before a clip's end that may change. By default 0.25, or half of a shorter clip. */
-	blend?: number;
-	/** The name of the node that travels, as for `inPlaceClips`. */
-	hips?: string;
-}
-
-export const LOOP_OPTIONS = {
-	...CLIP_SELECTION,
-	blend: aNumber({ least: 0.01 }),
-	hips: aString,
-} satisfies OptionSchemas<LoopClipsOptions>;
-
-export interface LoopedClip {
-	name: string;
-	/** The seconds that were blended. */
-	blend: number;
-	/** How many channels changed. None in a clip whose ends met. */
-	channels: number;
-	/** How far the blend moved the motion. */
-	moved: ClipChange;
-	/** What the hips gain in each round: a way over the ground in model units, and a turn about +Y. */
-	travel: { distance: number; degrees: number };
-}
-
-export interface LoopClipsReport extends Diagnosed {
-	clips: LoopedClip[];
-}
 
 /**
  * Makes each clip end in the pose and with the velocity that it starts with, by an offset that grows over its last

@@ -5,9 +5,8 @@ import { warn } from '../../../extensions/diagnostics/diagnostic.js';
 import { fileOption, phrase } from '../../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../../extensions/diagnostics/rig-error.js';
 import { quote } from '../../../extensions/util/text.js';
-import { type OptionSchemas, oneOf } from '../../base/options.js';
-import { type Diagnosed, defineTransform, type Reporting } from '../../base/transform.js';
-import { aBoneMap, type BoneMap } from '../../bones/bone-names.js';
+import { defineTransform } from '../../base/transform.js';
+import type { BoneMap } from '../../bones/bone-names.js';
 import { findNode } from '../../edit/find-node.js';
 import { isJoint } from '../../edit/nodes.js';
 import { largestScale, multiply } from '../../math/matrix.js';
@@ -16,16 +15,16 @@ import { listSampleTimes } from '../../measure/instants.js';
 import { type Clip, compileClip } from '../../rig/clip.js';
 import { Pose } from '../../rig/pose.js';
 import type { Rig } from '../../rig/rig.js';
-import { CLIP_SELECTION, type ClipSelection, quoteClip, selectSomeClips } from '../../rig/select-clips.js';
+import { quoteClip, selectSomeClips } from '../../rig/select-clips.js';
 import { RigSnapshot } from '../../rig/snapshot.js';
 import { KeyBudget } from '../fit-keys.js';
 import { BoneMirrors } from './bone-mirrors.js';
 import { TrackMirror } from './mirror-tracks.js';
 import { MorphPairs } from './morph-pairs.js';
+import { type Asymmetry, MIRROR_OPTIONS, type MirrorClipsOptions, type MirrorClipsReport } from './options.js';
 import { reflect } from './plane.js';
-import { type Axis, type Symmetry, SymmetryFinder } from './symmetry.js';
+import { type Symmetry, SymmetryFinder } from './symmetry.js';
 
-export const MIRROR_AXES = ['x', 'y', 'z'] as const;
 /** From this share of the skeleton's size, a bone's distance from its partner's image may show. */
 const ASYMMETRIC = 2e-3;
 /** Of the skeleton's size, how far along its axes a bone is probed. */
@@ -33,37 +32,6 @@ const REACH = 0.05;
 const MOST_MEASURED_TIMES = 24;
 const MOST_NAMED = 8;
 const BONE_MAP = fileOption('boneMap');
-
-export interface MirrorClipsOptions extends ClipSelection, Reporting<MirrorClipsReport> {
-	/** The world's axis that runs from side to side. By default it is found from the bones. */
-	axis?: Axis;
-	/** Pairs of bones, each given once. A bone's own name puts it in the middle, and null leaves its tracks alone. */
-	boneMap?: BoneMap;
-}
-
-export const MIRROR_OPTIONS = {
-	...CLIP_SELECTION,
-	axis: oneOf(MIRROR_AXES),
-	boneMap: aBoneMap,
-} satisfies OptionSchemas<MirrorClipsOptions>;
-
-/** The furthest that a bone gets from the mirror image of its partner's old motion. */
-export interface Asymmetry {
-	/** In model units, and as a share of the skeleton's size. */
-	distance: number;
-	share: number;
-	bone: string | null;
-}
-
-export interface MirrorClipsReport extends Diagnosed {
-	/** In the world: the points whose dot product with `normal` is `offset`. */
-	plane: { normal: Vector; offset: number };
-	/** The pose in which the sides were compared. A `guess` is warned of. */
-	referenceFrom: Symmetry['from'];
-	/** The names of the nodes that swapped. */
-	pairs: [string, string][];
-	clips: { name: string; asymmetry: Asymmetry }[];
-}
 
 /**
  * Replaces each clip with its mirror image, on a rig with any names and bone axes. Paired bones and morph targets swap,

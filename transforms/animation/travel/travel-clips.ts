@@ -1,8 +1,7 @@
 // A clip's travel over the ground, and its heading: taken out, or moved from the hips to a root node.
 import type { Animation, Document, Node, Transform } from '@gltf-transform/core';
 import { vec3 } from 'gl-matrix';
-import { aBoolean, aString, type OptionSchemas } from '../../base/options.js';
-import { type Diagnosed, defineTransform, type Outcome, type Reporting } from '../../base/transform.js';
+import { defineTransform, type Outcome } from '../../base/transform.js';
 import { addTrack, disposeChannel } from '../../edit/channels.js';
 import { matchOneNode } from '../../edit/find-node.js';
 import { isJoint } from '../../edit/nodes.js';
@@ -12,7 +11,7 @@ import { addScaled, type Vector } from '../../math/rotation.js';
 import { compileClip } from '../../rig/clip.js';
 import { Pose } from '../../rig/pose.js';
 import { listDepthFirst, Rig } from '../../rig/rig.js';
-import { CLIP_SELECTION, type ClipSelection, selectSomeClips } from '../../rig/select-clips.js';
+import { selectSomeClips } from '../../rig/select-clips.js';
 import { checkKeepStrict, keepStrict } from '../../skin/strict-skins.js';
 import { findHips } from '../find-hips.js';
 import { skeletonSize } from '../skeleton-size.js';
@@ -20,34 +19,11 @@ import { turnAxisIn } from '../upright.js';
 import { Course, type CourseParts } from './course.js';
 import { findHeading } from './find-heading.js';
 import { channelsOf, curveIn, findTravel, isTangent, removeTravel, type Travel } from './find-travel.js';
+import { TRAVEL_OPTIONS, type TravelOptions, type TravelReport } from './options.js';
 import { findBareRoot, insertRoot, isStill } from './root.js';
 
 /** A root that turns is put under hips that start further from it than this share of the skeleton's size. */
 const NEAR_ROOT = 0.25;
-
-export interface TravelOptions extends ClipSelection, Reporting<TravelReport> {
-	/** The name of the node that travels. By default a humanoid's hips, or else the topmost joint of the body whose place is animated. */
-	hips?: string;
-	/** Also takes the change of heading, which is the turn about the vertical. */
-	turn?: boolean;
-}
-
-export const TRAVEL_OPTIONS = {
-	...CLIP_SELECTION,
-	hips: aString,
-	turn: aBoolean,
-} satisfies OptionSchemas<TravelOptions>;
-
-export interface TravelReport extends Diagnosed {
-	hips: string;
-	clips: {
-		name: string;
-		/** From the start of the travel to its end, in model units. */
-		distance: number;
-		/** With `turn`: from the first heading to the last. 90 takes +Z to +X, and whole circles count. */
-		degrees?: number;
-	}[];
-}
 
 /**
  * Takes the travel over the ground out of clips, from the hips and every node above them. Bobbing stays, and so does

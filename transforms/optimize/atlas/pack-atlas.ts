@@ -12,7 +12,7 @@ import { type ImageConverter, requireEncoder } from '../../avatar/images.js';
 import { disposeIfUnused, listPrimitives } from '../../edit/data.js';
 import { disposeIdleExtensions } from '../../edit/extract.js';
 import { isReferenced } from '../../protect/references.js';
-import type { TextureOptions } from '../textures.js';
+import type { TextureOptions } from '../texture-options.js';
 import { type Encoded, encodeImage } from './encode.js';
 import { groupMembers } from './groups.js';
 import { findHold } from './holds.js';

@@ -5,7 +5,7 @@ import { option, phrase } from '../../../extensions/diagnostics/phrase.js';
 import { groupBy } from '../../../extensions/util/collections.js';
 import { quoteAll } from '../../../extensions/util/text.js';
 import { measureRenderCost } from '../render-cost.js';
-import type { TextureOptions } from '../textures.js';
+import type { TextureOptions } from '../texture-options.js';
 import { countBytes } from './encode.js';
 import { findConflict, type Group } from './groups.js';
 import type { Member } from './maps.js';

@@ -1,13 +1,11 @@
 // The step of `optimizeRig` that cuts triangles, and makes lower levels of detail.
 import type { Document, Mesh, Node } from '@gltf-transform/core';
-import * as v from 'valibot';
 import { note, warn } from '../../../extensions/diagnostics/diagnostic.js';
 import { option, phrase } from '../../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../../extensions/diagnostics/rig-error.js';
 import { CollisionGeometry } from '../../../extensions/khr-physics-rigid-bodies/properties.js';
 import { groupBy } from '../../../extensions/util/collections.js';
 import { pluralize } from '../../../extensions/util/text.js';
-import { aNumber, listOf, type OptionSchemas } from '../../base/options.js';
 import { listOwners } from '../../edit/data.js';
 import { disposeWithDependencies } from '../../edit/extract.js';
 import { compareSnapshots, type Deviation } from '../../measure/deviation.js';
@@ -15,24 +13,10 @@ import { type Gated, warnOfDeviation } from '../../measure/gate.js';
 import { type Instance, RigSnapshot } from '../../rig/snapshot.js';
 import { countTriangles } from '../../rig/triangles.js';
 import { addLevels, removeLevels } from './levels.js';
+import type { SimplifyOptions } from './options.js';
 import { searchEveryPose } from './search-poses.js';
 import { type Simplified, Simplifier } from './simplifier.js';
 import { type Part, Surface } from './surface.js';
-
-export interface SimplifyOptions {
-	/** The most triangles that the model draws. What that costs is measured. */
-	triangles?: number;
-	/** Lower levels of detail to write as `MSFT_lod`, each as a share of the top level's triangles. */
-	lods?: number[];
-}
-
-const SHARE = 'a share above 0 and below 1';
-export const aShare = v.pipe(v.number(SHARE), v.gtValue(0, SHARE), v.ltValue(1, SHARE));
-
-export const SIMPLIFY_OPTIONS = {
-	triangles: aNumber({ least: 1, whole: true }),
-	lods: listOf(aShare),
-} satisfies OptionSchemas<SimplifyOptions>;
 
 export interface DetailLevel {
 	triangles: number;

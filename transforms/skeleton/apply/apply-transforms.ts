@@ -6,10 +6,8 @@
 
 import { type Document, Logger, type Node, type Transform } from '@gltf-transform/core';
 import { quat } from 'gl-matrix';
-import * as v from 'valibot';
 import { copyOfDocument } from '../../base/copy.js';
-import { aNumber, type OptionSchemas } from '../../base/options.js';
-import { type Diagnosed, defineTransform, type Outcome, type Reporting } from '../../base/transform.js';
+import { defineTransform, type Outcome } from '../../base/transform.js';
 import { setTrs } from '../../edit/nodes.js';
 import { compose } from '../../math/matrix.js';
 import type { Rotation } from '../../math/rotation.js';
@@ -20,10 +18,11 @@ import { Rig } from '../../rig/rig.js';
 import { RigSnapshot } from '../../rig/snapshot.js';
 import { chooseBindSpaces } from './bind-space.js';
 import { type Frame, isIdentity } from './key-maps.js';
-import { type KeptTransform, labelsOf, reportKept, warnOfUnknownLengths } from './leftovers.js';
+import { labelsOf, reportKept, warnOfUnknownLengths } from './leftovers.js';
 import { checkLengths, listLengths, scaleLengths, scaleStages, warnOfSharedVolumes } from './lengths.js';
 import { moveBindMatrices, moveMeshes } from './move-meshes.js';
 import { moveKeys, moveNodes } from './move-nodes.js';
+import { APPLY_OPTIONS, type ApplyTransformsOptions, type ApplyTransformsReport } from './options.js';
 import { scalePhysics } from './physics-lengths.js';
 import { type Plan, planFrames } from './plan-frames.js';
 import { checkPlan } from './refusals.js';
@@ -31,34 +30,6 @@ import { carryVrm } from './vrm-lengths.js';
 
 /** A bone's scale this near 1 is an exporter's rounding. It becomes 1 if the model then moves by under `EXACT / 2`. */
 const ROUNDED_SCALE = 1e-4;
-
-export interface ApplyTransformsOptions extends Reporting<ApplyTransformsReport> {
-	/** Resizes the whole model about the origin, by a factor from 1e-6 to 1e6. Default: 1. */
-	scale?: number;
-	/** Turns the whole model about the Y axis, in degrees. 90 takes +Z to +X. Default: 0. */
-	turn?: number;
-}
-
-const SCALES = 'a number from 0.000001 to 1000000';
-
-export const APPLY_OPTIONS = {
-	scale: v.pipe(v.number(SCALES), v.minValue(1e-6, SCALES), v.maxValue(1e6, SCALES)),
-	turn: aNumber(),
-} satisfies OptionSchemas<ApplyTransformsOptions>;
-
-export interface ApplyTransformsReport extends Diagnosed, Required<Pick<ApplyTransformsOptions, 'scale' | 'turn'>> {
-	/** The nodes above a skeleton whose transforms went, in whole or in part. */
-	applied: string[];
-	nodesChanged: number;
-	/** Counted once for each node that shows one. */
-	meshesChanged: number;
-	skinsChanged: number;
-	channelsChanged: number;
-	/** What stays on the joints and on the nodes above them, and why. */
-	kept: KeptTransform[];
-	/** Null where the step is exact. It is not where 32-bit floats cannot hold the result, as far from the origin. */
-	deviation: Deviation | null;
-}
 
 /**
  * Makes the nodes above each skeleton the identity, and gives its joints a scale of 1. Meshes, morph targets, inverse

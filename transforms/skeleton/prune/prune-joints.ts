@@ -1,57 +1,16 @@
 import type { Document, Transform } from '@gltf-transform/core';
 import { option, phrase } from '../../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../../extensions/diagnostics/rig-error.js';
-import { aNumber, aString, listOf, type OptionSchemas, orInfinity } from '../../base/options.js';
-import { type Diagnosed, defineTransform, type Outcome, type Reporting } from '../../base/transform.js';
+import { defineTransform, type Outcome } from '../../base/transform.js';
 import { matchNodes } from '../../edit/find-node.js';
-import { type Deviation, EXACT } from '../../measure/deviation.js';
-import {
-	GATE_OPTIONS,
-	type Gated,
-	type Judge,
-	type PlannedStep,
-	runGated,
-	warnOfDeviation,
-} from '../../measure/gate.js';
+import { EXACT } from '../../measure/deviation.js';
+import { type Judge, type PlannedStep, runGated, warnOfDeviation } from '../../measure/gate.js';
 import { isWithin } from '../../measure/verdict.js';
 import { RigSnapshot } from '../../rig/snapshot.js';
 import { measurePruning } from './measure-pruning.js';
+import { PRUNE_OPTIONS, type PruneJointsOptions, type PruneJointsReport } from './options.js';
 import { applyPass, type Pass, type PassSettings, planPass } from './plan-pruning.js';
 import { noteHeld, remarkOnPass, warnOfLostHumanoid } from './remarks.js';
-
-export interface PruneJointsOptions extends Gated, Reporting<PruneJointsReport> {
-	/** Names or globs of bones to remove, whatever that costs. Unless `maxJoints` is given too, no others go. */
-	remove?: string[];
-	/** Names or globs of bones that stay, also where `remove` matches them. */
-	keep?: string[];
-	/** The most joints that a skeleton keeps, from 1 up. Skins that share joints, or hang from one another, count as one. */
-	maxJoints?: number;
-}
-
-export const PRUNE_OPTIONS = {
-	remove: listOf(aString),
-	keep: listOf(aString),
-	maxJoints: orInfinity(aNumber({ least: 1, whole: true })),
-	...GATE_OPTIONS,
-} satisfies OptionSchemas<PruneJointsOptions>;
-
-export interface PruneJointsReport extends Diagnosed {
-	/** The nodes that are joints of some skin. */
-	jointsBefore: number;
-	jointsAfter: number;
-	/** The names of the bones that are gone, those that were in no skin too. */
-	removed: string[];
-	/** The names of the bones that left the skins, and stay as plain nodes for what they hold. */
-	demoted: string[];
-	channelsRemoved: number;
-	/** Channels that took on the motion of removed bones with fitted keys, since no exact ones exist. */
-	channelsResampled: number;
-	verticesReweighted: number;
-	/** Bones that went and skin no mesh of this file, so that `deviation` leaves out what their loss costs. */
-	bonesUnmeasured: number;
-	/** Null where the step is exact. */
-	deviation: Deviation | null;
-}
 
 /**
  * Removes bones, with their channels. By default only those go whose loss moves nothing, such as end bones and IK

@@ -9,45 +9,24 @@ import { RigError } from '../../../extensions/diagnostics/rig-error.js';
 import { avatarNodeOf } from '../../../extensions/gl-avatar/avatar.js';
 import { findExtension } from '../../../extensions/property/definitions.js';
 import { quoteAll } from '../../../extensions/util/text.js';
-import { type OptionSchemas, oneOf } from '../../base/options.js';
-import { type Diagnosed, defineTransform, type Outcome, type Reporting } from '../../base/transform.js';
+import { defineTransform, type Outcome } from '../../base/transform.js';
 import { detectHumanoid } from '../../bones/detect-humanoid.js';
 import { type Humanoid, REQUIRED_BONES } from '../../bones/human-bones.js';
 import { holdRest, type RestChange } from '../../edit/hold-rest.js';
 import { setTrs, trsOf } from '../../edit/nodes.js';
 import { nodeOf } from '../../edit/pointer-channels.js';
 import { degreesBetween } from '../../math/rotation.js';
-import { compareSnapshots, type Deviation, EXACT } from '../../measure/deviation.js';
+import { compareSnapshots, EXACT } from '../../measure/deviation.js';
 import { warnOfDeviation } from '../../measure/gate.js';
-import { type HumanoidBones, readGiven, someBones } from '../../retarget/humanoid-map.js';
+import { readGiven } from '../../retarget/humanoid-map.js';
 import { Pose } from '../../rig/pose.js';
 import { Rig } from '../../rig/rig.js';
 import { RigSnapshot } from '../../rig/snapshot.js';
 import { TRS_PATHS } from '../apply/node-motion.js';
 import { findBoundPose, ROUNDED_DEGREES, ROUNDED_SHARE } from './bound-pose.js';
 import { findBoundHumanoid, findStraightPose, isTPose, requireHumanoid } from './humanoid-pose.js';
+import { REST_OPTIONS, type RestPose, type SetRestPoseOptions, type SetRestPoseReport } from './options.js';
 import { checkChanges } from './refusals.js';
-
-export const REST_POSES = ['t', 'a', 'bind'] as const;
-type RestPose = (typeof REST_POSES)[number];
-
-export interface SetRestPoseOptions extends Reporting<SetRestPoseReport> {
-	/** It must be given. `t` and `a` straighten a humanoid, and `bind` returns any rig to the pose of its skins. */
-	pose?: RestPose;
-	/** The nodes of humanoid bones, as one side of the result of `findHumanoids` has them. The others are detected. */
-	boneMap?: HumanoidBones;
-}
-
-export const REST_OPTIONS = { pose: oneOf(REST_POSES), boneMap: someBones } satisfies OptionSchemas<SetRestPoseOptions>;
-
-export interface SetRestPoseReport extends Diagnosed {
-	pose: RestPose;
-	nodesPosed: number;
-	/** Constant tracks that keep the clips as they were. */
-	tracksAdded: number;
-	/** Of the clips. Null where they are exact. They are not where 32-bit keys cannot hold the old rest pose. */
-	deviation: Deviation | null;
-}
 
 /**
  * Puts a humanoid at rest in a T-pose or an A-pose, or any rig in its bind pose. Every clip still plays as it did. The
