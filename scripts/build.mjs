@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
 
-const INPUTS = ['extensions/**', 'transforms/**', 'src/**', 'scripts/**', 'tsconfig*.json', 'package*.json'];
+const INPUTS = ['extensions/**', 'transforms/**', 'src/**', 'scripts/*.mjs', 'tsconfig*.json', 'package*.json'];
 const OUTPUTS = ['dist/**'];
 const STAMP = '.build-stamp';
 

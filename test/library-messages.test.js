@@ -12,6 +12,8 @@ const FOLDERS =
 		' ',
 	);
 const FLAG = /(^|[^\w-])(--[a-z]|-o\b)|gltf-rig [a-z]/;
+/** These tables hold the manual's text for each code, and no message. */
+const MANUAL_TEXT = /(step|reading|error|finding)-codes\.ts$/;
 const UNCODED = /(getLogger\(\)|[lL]ogger)\s*\.(warn|info|error)\(/;
 
 /** The text of every string and template, without the comments. */
@@ -28,7 +30,7 @@ function listLiterals(source) {
 
 const FILES = FOLDERS.flatMap((folder) =>
 	readdirSync(join(ROOT, folder), { recursive: true })
-		.filter((name) => name.endsWith('.ts'))
+		.filter((name) => name.endsWith('.ts') && !MANUAL_TEXT.test(name))
 		.map((name) => {
 			const source = readFileSync(join(ROOT, folder, name), 'utf8');
 			return { path: `${folder}/${name}`, source, literals: listLiterals(source) };
@@ -55,6 +57,10 @@ it('logs nothing without a code', () => {
 
 it("gives each of the steps' codes, and says what each code means", () => {
 	const given = new Set(FILES.flatMap(({ literals }) => literals));
-	expect(Object.keys(STEP_CODES).filter((code) => !given.has(code))).toEqual([]);
-	for (const meaning of Object.values(DIAGNOSTIC_CODES)) expect(meaning).toMatch(/^\S.*\.$/);
+	expect(
+		Object.values(STEP_CODES)
+			.flatMap(Object.keys)
+			.filter((code) => !given.has(code)),
+	).toEqual([]);
+	for (const text of Object.values(DIAGNOSTIC_CODES).flat()) expect(text).toMatch(/^\S.*\.$/);
 });

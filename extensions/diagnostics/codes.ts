@@ -1,22 +1,15 @@
+import type { CodeOf, CodeTable } from './code-table.js';
 import { READING_CODES } from './reading-codes.js';
 import { REPAIR_CODES } from './repair-codes.js';
 import { STEP_CODES } from './step-codes.js';
 
-const COMMON_CODES = {
-	DEVIATION: 'A step moved the vertices of a mesh. The message gives the measured figure.',
-	DEVIATION_UNMEASURED: 'A step changed a mesh, and what that costs could not be measured.',
-	GLTF_TRANSFORM: "A message from glTF-Transform itself, or from someone else's transform.",
-} as const;
+/** The code of a warning or a note. A released code is never renamed or given another meaning. */
+export type DiagnosticCode = CodeOf<typeof STEP_CODES> | keyof typeof REPAIR_CODES | CodeOf<typeof READING_CODES>;
 
-/** Every code of a warning or a note, with what it means. A released code is never renamed or given another meaning. */
-export const DIAGNOSTIC_CODES = { ...COMMON_CODES, ...STEP_CODES, ...REPAIR_CODES, ...READING_CODES } as const;
-
-/** The same, under the manual's headings. */
-export const CODE_GROUPS = {
-	'Any step': COMMON_CODES,
-	'Particular steps': STEP_CODES,
-	'Repairs of `build`': REPAIR_CODES,
-	'Reading and writing': READING_CODES,
-};
-
-export type DiagnosticCode = keyof typeof DIAGNOSTIC_CODES;
+/** Every such code, with the manual's text for it. */
+export const DIAGNOSTIC_CODES: Record<DiagnosticCode, string | CodeTable[string]> = Object.assign(
+	{},
+	...Object.values(STEP_CODES),
+	REPAIR_CODES,
+	...Object.values(READING_CODES),
+);

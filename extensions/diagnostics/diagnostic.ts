@@ -16,7 +16,7 @@ export type Severity = 'error' | 'warning' | 'note';
  * ```
  */
 export interface Diagnostic {
-	/** Stable across releases, which the message is not. docs/diagnostics.md lists the codes. */
+	/** Stable across releases, which the message is not. docs/reference/codes.md lists the codes. */
 	code: DiagnosticCode;
 	severity: Severity;
 	/** The cause and what to do, without the file and the pointer. */

@@ -1,48 +1,9 @@
 import { formatDiagnostic, type Location } from './diagnostic.js';
+import type { ERROR_CODES } from './error-codes.js';
 import { firstOption, type Phrase, spell } from './phrase.js';
 
-/** Why a `RigError` was thrown. The codes are stable; docs/errors.md describes each. */
-export type RigErrorCode =
-	| 'USAGE'
-	| 'FILE_UNREADABLE'
-	| 'FILE_MALFORMED'
-	| 'UNSUPPORTED_VERSION'
-	| 'LIMIT_EXCEEDED'
-	| 'WRONG_TYPE'
-	| 'INDEX_OUT_OF_RANGE'
-	| 'NODE_HIERARCHY'
-	| 'DATA_OUT_OF_BOUNDS'
-	| 'DATA_MISMATCH'
-	| 'JOINT_OUT_OF_RANGE'
-	| 'IBM_TOO_FEW'
-	| 'IBM_NOT_FINITE'
-	| 'IBM_SINGULAR'
-	| 'RESOURCE_MISSING'
-	| 'RESOURCE_FORBIDDEN'
-	| 'UNKNOWN_EXTENSION'
-	| 'GRAPH_CONFLICT'
-	| 'DANGLING_NAME'
-	| 'REFERENCE_CYCLE'
-	| 'UNKNOWN_NAME'
-	| 'AMBIGUOUS_NAME'
-	| 'ARTICULATION_RANGE'
-	| 'ARTICULATION_POINTING'
-	| 'ARTICULATION_NOT_UNDOABLE'
-	| 'AVATAR_LINK'
-	| 'BODY_UNSKINNED'
-	| 'SKELETON_IN_USE'
-	| 'NO_BIND_POSE'
-	| 'HUMANOID_INCOMPLETE'
-	| 'RIGS_UNRELATED'
-	| 'IMAGE_UNREADABLE'
-	| 'STALE_SIDECAR'
-	| 'WRITE_FAILED'
-	| 'WORKER_DIED'
-	| 'BIND_CONFLICT'
-	| 'CATALOG_REFUSED'
-	| 'DEVIATION_EXCEEDED'
-	| 'DEVIATION_UNMEASURED'
-	| 'WARNINGS_REFUSED';
+/** Why a `RigError` was thrown. The codes are stable, and docs/reference/codes.md describes each. */
+export type RigErrorCode = keyof typeof ERROR_CODES;
 
 export interface RigErrorPlace extends Location {
 	cause?: unknown;

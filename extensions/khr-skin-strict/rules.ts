@@ -14,7 +14,7 @@ export const SCENE_OBJECT_EXTENSIONS: readonly string[] = [
 ];
 
 export interface RuleBreach {
-	code: string;
+	code: `STRICT_${'NO_SKELETON' | 'SKELETON_NOT_ROOT' | 'JOINTS_DISCONNECTED' | 'JOINT_SHARED' | 'JOINT_HAS_OBJECT'}`;
 	pointer: string;
 	message: string;
 	skin: number;

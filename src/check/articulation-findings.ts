@@ -4,7 +4,7 @@ import type { JsonField } from '../../extensions/json/json-field.js';
 import { quote, quoteAll } from '../../extensions/util/text.js';
 import { axisOf, partOf } from '../../transforms/rig/stages.js';
 import { collectFaults } from '../codec/structure.js';
-import { type Finding, finding, findingOf } from './findings.js';
+import { type Finding, type FindingCode, finding, findingOf } from './findings.js';
 
 /** Wide enough for a vector that was typed with three decimals. */
 const UNIT_TOLERANCE = 1e-3;
@@ -14,7 +14,7 @@ export function checkArticulations(root: JsonField, blockOf: (name: string) => J
 	const findings: Finding[] = [];
 	const attempt = (check: () => void) =>
 		findings.push(...collectFaults([(run) => run(check)]).map((fault) => findingOf(fault)));
-	const report = (code: string, field: JsonField, names: string[], message: string) =>
+	const report = (code: FindingCode, field: JsonField, names: string[], message: string) =>
 		findings.push(finding(code, 'error', field.pointer, names, message));
 
 	const checkNames = (list: JsonField, what: string, visit: (item: JsonField, name: string) => void): Set<string> => {

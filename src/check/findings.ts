@@ -1,11 +1,16 @@
+import type { DiagnosticCode } from '../../extensions/diagnostics/codes.js';
 import type { Severity } from '../../extensions/diagnostics/diagnostic.js';
 import { type Phrase, spell } from '../../extensions/diagnostics/phrase.js';
-import type { RigError } from '../../extensions/diagnostics/rig-error.js';
+import type { RigError, RigErrorCode } from '../../extensions/diagnostics/rig-error.js';
+import type { FINDING_CODES } from './finding-codes.js';
+
+export type FindingCode =
+	keyof typeof FINDING_CODES | RigErrorCode | DiagnosticCode | `${string}_IMPORT` | `VALIDATOR_${string}`;
 
 export type SpellText = (text: Phrase) => string;
 
 export interface Finding {
-	/** Stable. docs/check.md lists the codes. */
+	/** Stable. docs/reference/codes.md lists the codes. */
 	code: string;
 	/** For a warning of an import: the code that it has when the file is read. */
 	cause?: string;
@@ -23,7 +28,7 @@ export interface Finding {
 export const fixOf = (command: string): string => `gltf-rig ${command}`;
 
 export function finding(
-	code: string,
+	code: FindingCode,
 	severity: Severity,
 	pointer: string,
 	names: (string | undefined)[],

@@ -76,7 +76,7 @@ export function checkWeights(document: Document, strict: boolean): Finding[] {
 				return counts.map(([code, count]) => {
 					const message = `${pluralize(count, 'vertex has', 'vertices have')} ${WEIGHT_FAULTS[code as WeightFault]}.`;
 					return finding(
-						code,
+						code as WeightFault,
 						severities[code] ?? 'error',
 						`/meshes/${m}/primitives/${p}`,
 						[mesh.getName()],

@@ -17,7 +17,7 @@ import {
 } from '../../support/harness.js';
 import { chainRig, meshOf, skinOf } from '../../support/rigs.js';
 
-const DOCS = readFileSync(join(ROOT, 'docs/check.md'), 'utf8') + readFileSync(join(ROOT, 'docs/errors.md'), 'utf8');
+const DOCS = readFileSync(join(ROOT, 'docs/reference/codes.md'), 'utf8');
 
 /** A sound rig: joints 0 to 2, and the mesh on node 3. */
 async function rig(
