@@ -1,6 +1,8 @@
 // Makes the GLB of an outfit: to be shown, with its articulations live, or to be exported.
 import { createHash } from 'node:crypto';
 import { parse } from 'node:path';
+import { AGIArticulations } from '../../../extensions/agi-articulations/articulations.js';
+import { findExtension } from '../../../extensions/property/definitions.js';
 import { BoundedCache } from '../../../transforms/avatar/bounded-cache.js';
 import type { Answer, Calls, Garment, Outfit } from '../shared/protocol.js';
 import { type Step, type StepOptions, withPosing } from '../shared/steps.js';
@@ -21,6 +23,10 @@ export interface Made extends Outcome {
 /** The model, then what it wears. */
 type Files = readonly WatchedFile[];
 
+function isArticulated({ outline }: WatchedFile): boolean {
+	return Boolean(outline && findExtension(outline.document, AGIArticulations.EXTENSION_NAME));
+}
+
 export class OutfitPreview {
 	private readonly cache = new BoundedCache<Made>(MOST_CACHED_BYTES);
 
@@ -35,15 +41,23 @@ export class OutfitPreview {
 		const model = this.library.get(outfit.model);
 		if (!model) return { report: { ...GONE, key: '', wardrobe: [], steps: [] }, models: [] };
 		const wardrobe = this.wardrobeOf(model, outfit);
-		const built = (files: Files) => this.make(files, this.steps(files, outfit, 'build', { bake: false }));
+		// Articulations stay live in the picture. Without any, it is the export itself, which is then built only once.
+		const built = (files: Files) =>
+			this.make(files, this.steps(files, outfit, 'build', files.some(isArticulated) ? { bake: false } : {}));
 		const merged = (files: Files) => this.make(files, this.steps(files, outfit, 'merge'));
 
 		let made = await this.dress(model, wardrobe, isRaw ? merged : built);
 		// A file that cannot be built is the one that most needs to be seen.
 		if (made.error && !isRaw) made = { ...(await this.dress(model, wardrobe, merged)), error: made.error };
-		const { glb, ...transcript } = made;
-		const steps = this.steps(this.filesOf(model, wardrobe), outfit, 'build');
-		return { report: { ...transcript, wardrobe, steps }, models: glb ? [glb] : [] };
+		const { glb, key } = made;
+		const files = this.filesOf(model, wardrobe);
+		const steps = this.steps(files, outfit, 'build');
+		// The report is that of the command line which the page shows, whatever made the picture.
+		const { summary, warnings, error } = await this.make(files, steps);
+		return {
+			report: { summary, warnings, error: made.error ?? error, key, wardrobe, steps },
+			models: glb ? [glb] : [],
+		};
 	}
 
 	async export(request: Calls['export']['request']): Promise<Answer<'export'>> {

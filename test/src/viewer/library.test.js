@@ -122,6 +122,19 @@ describe('what is shown', () => {
 		expect(readdirSync(path())).toEqual(['conflict.glb']);
 	});
 
+	it.each(['conflict', 'rover'])('has the report of its command line, whatever the picture is of: %s', async (name) => {
+		const path = folderOf('rover');
+		save(path('conflict.glb'), await toGlb(conflictRig().document));
+		const server = await serve([path(`${name}.glb`)]);
+		const { out, err } = await runOk('build', path(`${name}.glb`), '-o', path('built.glb'));
+		for (const isRaw of [true, false]) {
+			const { summary, warnings } = await show(server, { isRaw });
+			expect(summary.join()).toMatch(/bake: .*strict: /);
+			expect(warnings.length).toBe(err.match(/^warning/gm)?.length ?? 0);
+			for (const line of [...summary, ...warnings]) expect(out + err).toContain(line);
+		}
+	});
+
 	it('is the file as it is where the build fails', async () => {
 		const document = await readModel(fixture('mannequin'));
 		document.getRoot().listSkins()[0].getInverseBindMatrices().setElement(3, Array(16).fill(Number.NaN));

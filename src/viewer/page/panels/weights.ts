@@ -1,7 +1,7 @@
 import { Mesh, type Vector2, Vector3 } from 'three';
 import { pluralize } from '../../../../extensions/util/text.js';
-import type { Instance } from '../../../../transforms/rig/snapshot.js';
 import { type Child, dropdown, element, fill, heading, labelled, paragraph, row } from '../dom.js';
+import { forEachWeight, listWeights } from '../saved-weights.js';
 import type { Figure } from '../scene/figure.js';
 import { showLegend } from '../scene/heat.js';
 import type { Markers } from '../scene/markers.js';
@@ -10,21 +10,12 @@ import type { Studio } from '../studio.js';
 import type { Panel } from './panel.js';
 
 const DEEPEST_INDENT = 16;
+/** A sum that is further from 1 than this shows in the four digits that are listed. */
+const SUM_TOLERANCE = 5e-5;
 const MODES: [boolean, string][] = [
 	[false, 'Weight of the joint'],
 	[true, 'Number of influences'],
 ];
-
-/** Calls `visit` for each weight above 0, with its joint as a node of the rig. */
-function forEachWeight(
-	{ binding, geometry }: Instance,
-	visit: (vertex: number, joint: number, weight: number) => void,
-): void {
-	if (!binding || !geometry.influences) return;
-	const { width, joints, weights } = geometry.influences;
-	for (let slot = 0; slot < weights.length; slot++)
-		if (weights[slot] > 0) visit(Math.floor(slot / width), binding.joints[joints[slot]], weights[slot]);
-}
 
 interface Probe {
 	surface: Surface;
@@ -113,7 +104,8 @@ export class WeightsPanel implements Panel {
 		const corners =
 			surface && hit.face ? [hit.face.a, hit.face.b, hit.face.c].map((vertex) => ({ surface, vertex })) : [];
 		[this.probe] = corners.sort((a, b) => positionOf(a).distanceTo(hit.point) - positionOf(b).distanceTo(hit.point));
-		this.studio.select(this.probe ? this.influencesOf(this.probe)[0][0] : this.studio.selected);
+		const [strongest] = this.probe ? listWeights(this.probe.surface.instance, this.probe.vertex) : [];
+		this.studio.select(strongest?.[0] ?? this.studio.selected);
 	}
 
 	close(): void {
@@ -121,18 +113,17 @@ export class WeightsPanel implements Panel {
 		this.suggested = -1;
 	}
 
-	private influencesOf({ surface, vertex }: Probe): [joint: number, weight: number][] {
-		const found: [number, number][] = [];
-		forEachWeight(surface.instance, (each, joint, weight) => each === vertex && found.push([joint, weight]));
-		return found.sort((a, b) => b[1] - a[1]);
-	}
-
-	private describeProbe(figure: Figure, probe: Probe): Child[] {
+	private describeProbe(figure: Figure, { surface: { instance }, vertex }: Probe): Child[] {
+		const weights = listWeights(instance, vertex);
+		const sum = weights.reduce((total, [, weight]) => total + weight, 0);
+		const line = (name: string, value: number, className: string) =>
+			element('div', { className: `ends ${className}` }, name, element('code', {}, value.toFixed(4)));
+		const { shown, isRaw } = this.studio.session;
+		const isSaved = !shown || isRaw || Boolean(shown.error);
 		return [
-			heading(`Vertex ${probe.vertex} of ${probe.surface.instance.label}`),
-			...this.influencesOf(probe).map(([joint, weight]) =>
-				element('div', { className: 'ends' }, figure.nameOf(joint), element('code', {}, weight.toFixed(4))),
-			),
+			heading(`Vertex ${vertex} of ${instance.label}`),
+			...weights.map(([joint, weight]) => line(figure.nameOf(joint), weight, weight > 0 ? '' : 'warning')),
+			line(isSaved ? 'Sum, as saved' : 'Sum, after build', sum, Math.abs(sum - 1) <= SUM_TOLERANCE ? 'dim' : 'warning'),
 		];
 	}
 
