@@ -1,7 +1,8 @@
 // Two models in step, paired and posed as `diff` does it, for the distance of each vertex.
 
+import { Vector3 } from 'three';
 import { listSampleTimes } from '../../../transforms/measure/instants.js';
-import { type Matching, matchModels } from '../../../transforms/measure/matching.js';
+import { type Matching, matchModels, type Surfaces } from '../../../transforms/measure/matching.js';
 import { SurfaceComparison } from '../../../transforms/measure/surface-comparison.js';
 import type { Tallies } from '../../../transforms/measure/tally.js';
 import type { Trials } from '../../../transforms/measure/trials.js';
@@ -14,11 +15,24 @@ import type { Instance, RigSnapshot } from '../../../transforms/rig/snapshot.js'
 /** For A, and for B. */
 export type Instants = [Instant, Instant];
 
+/** A vertex that is off. It is B's, unless one of A's is further from B's surface than any of B's is from A's. */
+export interface Stray {
+	/** 0 for A, and 1 for B. */
+	side: number;
+	instance: Instance;
+	vertex: number;
+	distance: number;
+	/** A's instance with the same vertices, if there is one. */
+	twin?: Instance;
+}
+
 export class Comparison {
 	/** A's counterpart of each of B's clips. */
 	readonly clips: Map<Clip, Clip>;
 	/** By B's instance: how far each vertex was off in the last `measure`. GPU instances share their largest. */
 	readonly distances = new Map<Instance, Float32Array>();
+	/** By A's name for a mesh, as `diff` lists them: its worst vertex in the last `measure`. */
+	readonly strays = new Map<string, Stray>();
 	/** The poses that `diff` tries. */
 	readonly trials: Trials;
 	private readonly matching: Matching;
@@ -60,7 +74,35 @@ export class Comparison {
 	/** Fills `distances`, and returns the largest; of the meshes that A calls `label`, if it is given. */
 	measure(instants: Instants, label?: string): number {
 		for (const distances of this.distances.values()) distances.fill(0);
+		this.strays.clear();
 		return Math.max(this.measurePairs(instants, label), this.measureSurfaces(instants, label));
+	}
+
+	/** Where a vertex was in the pose of the last `measure`. */
+	positionOf(side: number, instance: Instance, vertex: number): Vector3 {
+		return new Vector3().fromArray(this.deformers[side].block(instance, vertex, false, 1).positions);
+	}
+
+	/** B's instances for one of A's meshes. Where B has no mesh of its name, they are those whose names A lacks. */
+	counterpartsOf(label: string): Set<Instance> {
+		const found = this.matching.pairs.filter(({ a }) => a.label === label).map(({ b }) => b);
+		for (const both of this.matching.surfaces) {
+			const [ofA, ofB] = both.map(({ parts }) => parts.map(({ instance }) => instance));
+			const labels = new Set(ofA.map((each) => each.label));
+			if (!labels.has(label)) continue;
+			const candidates = [
+				ofB.filter((each) => each.label === label),
+				ofB.filter((each) => !labels.has(each.label)),
+				ofB,
+			];
+			found.push(...(candidates.find(({ length }) => length > 0) ?? []));
+		}
+		return new Set(found.map((each) => each.original ?? each));
+	}
+
+	private offer(label: string, side: number, instance: Instance, vertex: number, distance: number, twin?: Instance) {
+		if (distance > (this.strays.get(label)?.distance ?? 0))
+			this.strays.set(label, { side, instance, vertex, distance, twin });
 	}
 
 	private distancesOf(instance: Instance): Float32Array {
@@ -76,11 +118,16 @@ export class Comparison {
 			const distances = this.distancesOf(b);
 			forA.write(a, p);
 			forB.write(b, q);
+			let [worst, furthest] = [0, 0];
 			for (let vertex = 0, at = 0; vertex < distances.length; vertex++, at += 3) {
 				const distance = Math.sqrt((p[at] - q[at]) ** 2 + (p[at + 1] - q[at + 1]) ** 2 + (p[at + 2] - q[at + 2]) ** 2);
 				if (distance > distances[vertex]) distances[vertex] = distance;
-				if (distance > most) most = distance;
+				if (!(distance > furthest)) continue;
+				worst = vertex;
+				furthest = distance;
 			}
+			this.offer(a.label, 1, b, worst, furthest, a);
+			most = Math.max(most, furthest);
 		}
 		return most;
 	}
@@ -91,15 +138,25 @@ export class Comparison {
 		for (const tally of tallies.values()) tally.max = 0;
 		for (const [index, comparison] of bySurface.entries()) {
 			comparison.measure({ where: { pose: 'rest' }, instants });
-			for (const { instance, used, firstVertex } of this.matching.surfaces[index][1].parts) {
-				const distances = this.distancesOf(instance);
-				for (const vertex of used) {
-					const distance = comparison.directions[1].fromVertex(firstVertex + vertex);
-					if (distance > distances[vertex]) distances[vertex] = distance;
-				}
-			}
+			this.measureVertices(comparison, this.matching.surfaces[index]);
 		}
 		const wanted = [...tallies].filter(([each]) => label === undefined || each === label);
 		return wanted.reduce((most, [, { max }]) => Math.max(most, max), 0);
+	}
+
+	/** As in `diff`, a vertex of B counts for the mesh of A that it is nearest to. */
+	private measureVertices({ directions }: SurfaceComparison, [ofA, ofB]: Surfaces): void {
+		for (const { instance, used, firstVertex } of ofB.parts) {
+			const distances = this.distancesOf(instance);
+			for (const vertex of used) {
+				const distance = directions[1].fromVertex(firstVertex + vertex);
+				if (distance > distances[vertex]) distances[vertex] = distance;
+				if (distance > 0)
+					this.offer(ofA.parts[ofA.partOf[ofA.tree.found]].instance.label, 1, instance, vertex, distance);
+			}
+		}
+		for (const { instance, used, firstVertex } of ofA.parts)
+			for (const vertex of used)
+				this.offer(instance.label, 0, instance, vertex, directions[0].fromVertex(firstVertex + vertex));
 	}
 }

@@ -1,15 +1,18 @@
-import { quoteAll } from '../../../../extensions/util/text.js';
+import type { Vector2 } from 'three';
 import { type Deviation, EXACT, type MeshDeviation } from '../../../../transforms/measure/deviation.js';
-import { describeInstant, describeMethod } from '../../../../transforms/measure/gate.js';
+import { describeInstant } from '../../../../transforms/measure/gate.js';
 import type { Trial } from '../../../../transforms/measure/trials.js';
-import { isWithin } from '../../../../transforms/measure/verdict.js';
 import { Comparison, type Instants } from '../comparison.js';
-import { byId, type Child, dropdown, element, heading, labelled, paragraph } from '../dom.js';
+import { button, byId, type Child, dropdown, element, heading, labelled, paragraph } from '../dom.js';
 import type { Figure } from '../scene/figure.js';
 import { showLegend } from '../scene/heat.js';
+import type { Markers } from '../scene/markers.js';
+import { pickInstance, showOnly } from '../scene/meshes.js';
 import type { Studio } from '../studio.js';
+import { describeDeviation, describeMesh, isMeasured } from './deviation-texts.js';
 import type { Panel } from './panel.js';
 import { Sweep } from './sweep.js';
+import { WorstVertex } from './worst-vertex.js';
 
 const MOST_MESHES = 100;
 const VIEWS = [
@@ -18,38 +21,6 @@ const VIEWS = [
 	['a', 'A as it is'],
 	['b', 'B as it is'],
 ] as const;
-
-const isMeasured = ({ method }: MeshDeviation) => method !== 'none';
-
-function describeWhole(deviation: Deviation): Child[] {
-	const { meshes, method, max, maxRelative, rmsRelative, normalDegrees, normalsCompared } = deviation;
-	if (meshes.length === 0) return [paragraph('warning', 'No mesh of B has a counterpart in A.')];
-	const lost = meshes.filter((mesh) => !isMeasured(mesh)).map(({ mesh }) => mesh);
-	if (lost.length > 0) return [paragraph('warning', `Not measured, for a position is not finite: ${quoteAll(lost)}`)];
-	const isExact = isWithin(deviation, EXACT);
-	const normals = normalsCompared ? `, normals ${normalDegrees.toFixed(2)}°` : '';
-	return [
-		paragraph(isExact ? 'figure' : 'figure warning', maxRelative.toExponential(2)),
-		paragraph(
-			'dim',
-			`of the model's size, or ${Number(max.toPrecision(3))} units${isExact ? ', which counts as exact' : ''}`,
-		),
-		paragraph('dim', `rms ${rmsRelative.toExponential(2)}${normals}`),
-		paragraph('dim', `Measured ${describeMethod(method)}.`),
-	];
-}
-
-function describeUnpaired({ meshesOfA, meshesOfB, clipsOfA, clipsOfB }: Deviation['unpaired']): Child[] {
-	const lists = {
-		'Meshes only in A': meshesOfA,
-		'Meshes only in B': meshesOfB,
-		'Clips only in A': clipsOfA,
-		'Clips only in B': clipsOfB,
-	};
-	return Object.entries(lists).map(
-		([title, names]) => names.length > 0 && paragraph('warning', `${title}, so not compared: ${quoteAll(names)}`),
-	);
-}
 
 /** What `diff` says of A and B, and B coloured by how far each vertex is from A's. */
 export class ComparePanel implements Panel {
@@ -60,6 +31,11 @@ export class ComparePanel implements Panel {
 		role: 'img',
 		ariaLabel: 'Deviation through the clip',
 	});
+	private readonly worstVertex = new WorstVertex();
+	private readonly showAll = button('Show all', () => this.isolate(undefined), { className: 'small' });
+	private cards = new Map<string, HTMLElement>();
+	/** A's name for the mesh that is shown alone. */
+	private isolated?: string;
 	private view: (typeof VIEWS)[number][0] = 'now';
 	private figures: Figure[] = [];
 	private comparison?: Comparison;
@@ -86,6 +62,11 @@ export class ComparePanel implements Panel {
 		return this.studio.session.compared?.deviation as Deviation;
 	}
 
+	private get instants(): Instants {
+		const { clip, time } = this.studio.player;
+		return this.madeUp?.instants ?? (this.comparison as Comparison).at(clip, time);
+	}
+
 	isUseful(): boolean {
 		return this.studio.session.figures.length === 2;
 	}
@@ -104,45 +85,45 @@ export class ComparePanel implements Panel {
 			this.view = chosen;
 			studio.repose();
 		});
+		this.cards = new Map(deviation.meshes.slice(0, MOST_MESHES).map((mesh) => [mesh.mesh, this.cardOf(mesh)]));
+		this.isolate(this.isolated);
 		return [
 			heading('Largest deviation'),
-			...describeWhole(deviation),
-			...describeUnpaired(deviation.unpaired),
-			...Object.entries(deviation.reversed).map(
-				([kind, names]) => names.length > 0 && paragraph('warning', `B has reversed ${kind}: ${quoteAll(names)}`),
-			),
+			...describeDeviation(deviation),
 			labelled(view),
 			this.now,
 			this.chart,
-			deviation.meshes.length > 0 && heading('Meshes'),
-			...deviation.meshes.slice(0, MOST_MESHES).map((mesh) => this.cardOf(mesh)),
+			deviation.meshes.length > 0 && this.worstVertex.element,
+			deviation.meshes.length > 0 && heading('Meshes', this.showAll),
+			...this.cards.values(),
 		];
 	}
 
 	posed(): void {
-		const { comparison, deviation, studio } = this;
+		const { comparison, deviation, isolated, studio } = this;
 		if (!comparison) return;
 		const { clip, time } = studio.player;
 		const [a, b] = this.figures;
 		const isPaired = !clip || comparison.clips.has(clip);
-		const instants = this.madeUp?.instants ?? comparison.at(clip, time);
-		const most = isPaired ? comparison.measure(instants) : 0;
+		const most = isPaired ? comparison.measure(this.instants, isolated) : 0;
+		const meshes = deviation.meshes.filter(({ mesh }) => isolated === undefined || mesh === isolated);
 		const figures =
-			deviation.meshes.length > 0 && deviation.meshes.every(isMeasured)
+			meshes.length > 0 && meshes.every(isMeasured)
 				? `${(most / deviation.size).toExponential(2)} (${Number(most.toPrecision(3))} units)`
 				: 'not measured';
 		this.now.textContent = isPaired
 			? `Now${this.madeUp ? `, ${describeInstant(this.madeUp.where)}` : ''}: ${figures}`
 			: 'A has no such clip.';
-		const top = Math.max(deviation.meshes.find(isMeasured)?.max ?? 0, 10 * EXACT * deviation.size);
+		const top = Math.max(meshes.find(isMeasured)?.max ?? 0, 10 * EXACT * deviation.size);
 		const sweep = this.sweepOf(comparison, isPaired);
 		this.chart.style.display = sweep ? '' : 'none';
 		sweep?.plot(this.chart, top, time);
+		const strays = (this.view === 'worst' && sweep?.strays) || comparison.strays;
+		const candidates = isPaired ? meshes.flatMap(({ mesh }) => strays.get(mesh) ?? []) : [];
+		this.worstVertex.element.style.visibility = isPaired ? '' : 'hidden';
+		this.worstVertex.show(candidates, comparison, this.figures, deviation.size);
 
-		if (this.view === 'a') {
-			a.pose.set(instants[0]);
-			a.update();
-		}
+		if (this.view === 'a') this.poseA();
 		studio.viewport.substitute(this.view === 'a' ? a : b);
 		if (this.view === 'a' || this.view === 'b' || !isPaired) {
 			b.paint();
@@ -150,8 +131,47 @@ export class ComparePanel implements Panel {
 		} else this.paint(b, (this.view === 'worst' && sweep?.worst) || comparison.distances, top);
 	}
 
+	mark(markers: Markers): void {
+		this.worstVertex.mark(markers);
+	}
+
+	/** Isolates the mesh that is hit. A click beside the model shows all again. */
+	click(pixel: Vector2): void {
+		const { comparison, deviation, studio } = this;
+		const [a, b] = this.figures;
+		const ray = studio.viewport.rayThrough(pixel);
+		const hit = this.view === 'a' ? undefined : pickInstance(b, ray);
+		const labels = deviation.meshes.map(({ mesh }) => mesh);
+		const owners = hit ? labels.filter((label) => comparison?.counterpartsOf(label).has(hit)) : [];
+		if (this.view === 'a' || owners.length > 1) {
+			// Where B has joined several meshes, A tells which of them is there.
+			this.poseA();
+			this.isolate(pickInstance(a, ray)?.label ?? owners[0]);
+		} else this.isolate(owners[0]);
+	}
+
 	close(): void {
+		for (const figure of this.figures) showOnly(figure);
 		if (this.studio.figure) this.studio.viewport.substitute(this.studio.figure);
+	}
+
+	private poseA(): void {
+		const [a] = this.figures;
+		a.pose.set(this.instants[0]);
+		a.update();
+	}
+
+	/** A mesh that a reload has taken away is forgotten. */
+	private isolate(wanted: string | undefined): void {
+		const [a, b] = this.figures;
+		const label = this.deviation.meshes.find(({ mesh }) => mesh === wanted)?.mesh;
+		const counterparts = label === undefined ? undefined : this.comparison?.counterpartsOf(label);
+		this.isolated = label;
+		showOnly(a, counterparts && ((instance) => instance.label === label));
+		showOnly(b, counterparts && ((instance) => counterparts.has(instance)));
+		for (const [mesh, card] of this.cards) card.ariaPressed = String(mesh === label);
+		this.showAll.disabled = label === undefined;
+		this.studio.repose();
 	}
 
 	private paint(figure: Figure, distances: Comparison['distances'], top: number): void {
@@ -167,24 +187,27 @@ export class ComparePanel implements Panel {
 	private sweepOf(comparison: Comparison, isPaired: boolean): Sweep | undefined {
 		const { studio } = this;
 		const { clip } = studio.player;
-		if (this.sweep?.comparison === comparison && this.sweep.clip === clip) return this.sweep;
+		const { sweep, isolated } = this;
+		if (sweep?.comparison === comparison && sweep.clip === clip && sweep.label === isolated) return sweep;
 		if (this.sweep) this.sweep.isCancelled = true;
-		this.sweep = clip && isPaired ? new Sweep(comparison, clip) : undefined;
+		this.sweep = clip && isPaired ? new Sweep(comparison, clip, isolated) : undefined;
 		const name = clip && comparison.clips.get(clip)?.name;
 		const peaks = this.deviation.meshes.flatMap(({ worst }) => (worst.clip === name ? (worst.time ?? []) : []));
 		if (this.sweep) void studio.waitFor(this.sweep.run([...new Set(peaks)]).then(() => studio.repose()));
 		return this.sweep;
 	}
 
-	private cardOf(mesh: MeshDeviation): Child {
-		const where = mesh.maxRelative > EXACT ? `worst ${describeInstant(mesh.worst)}` : 'exact';
-		const how = this.deviation.method === 'mixed' ? `, ${describeMethod(mesh.method)}` : '';
-		const finding = isMeasured(mesh) ? `${mesh.maxRelative.toExponential(2)}, ${where}${how}` : 'not measured';
+	private cardOf(mesh: MeshDeviation): HTMLElement {
+		const onclick = () => {
+			const wasAlone = this.isolated === mesh.mesh;
+			if (!wasAlone) this.goTo(mesh);
+			this.isolate(wasAlone ? undefined : mesh.mesh);
+		};
 		return element(
 			'button',
-			{ type: 'button', className: 'card', title: 'Show its worst pose', onclick: () => this.goTo(mesh) },
+			{ type: 'button', className: 'card', title: 'Show it alone, in its worst pose', onclick },
 			mesh.mesh,
-			element('span', { className: 'dim' }, finding),
+			element('span', { className: 'dim' }, describeMesh(mesh, this.deviation)),
 		);
 	}
 

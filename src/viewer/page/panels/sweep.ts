@@ -1,6 +1,6 @@
 import type { Clip } from '../../../../transforms/rig/clip.js';
 import type { Instance } from '../../../../transforms/rig/snapshot.js';
-import type { Comparison } from '../comparison.js';
+import type { Comparison, Stray } from '../comparison.js';
 
 const MOST_KEYS = 120;
 /** The page gets a turn after this much work. */
@@ -12,11 +12,15 @@ export class Sweep {
 	readonly points: [time: number, distance: number][] = [];
 	/** The largest distance of each vertex so far. */
 	readonly worst = new Map<Instance, Float32Array>();
+	/** The worst vertex of each mesh so far. */
+	readonly strays = new Map<string, Stray>();
 	isCancelled = false;
 
 	constructor(
 		readonly comparison: Comparison,
 		readonly clip: Clip,
+		/** A's name for the one mesh that counts, if not all do. */
+		readonly label?: string,
 	) {
 		for (const [instance, { length }] of comparison.distances) this.worst.set(instance, new Float32Array(length));
 	}
@@ -31,7 +35,9 @@ export class Sweep {
 				pauseAt = performance.now() + SLICE_MILLISECONDS;
 			}
 			if (this.isCancelled) return;
-			this.points.push([time, comparison.measure(comparison.at(clip, time))]);
+			this.points.push([time, comparison.measure(comparison.at(clip, time), this.label)]);
+			for (const [label, stray] of comparison.strays)
+				if (stray.distance > (this.strays.get(label)?.distance ?? 0)) this.strays.set(label, stray);
 			for (const [instance, worst] of this.worst) {
 				const distances = comparison.distances.get(instance) as Float32Array;
 				for (let vertex = 0; vertex < worst.length; vertex++)

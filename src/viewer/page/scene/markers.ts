@@ -48,9 +48,17 @@ export class Markers {
 			const direction = new Vector3().fromArray(world, 4 * axis);
 			this.line(origin, direction.setLength(length).add(origin), colour);
 		}
-		this.tags[this.tagsUsed] ??= byId('markers').appendChild(element('span'));
-		const tag = Object.assign(this.tags[this.tagsUsed++], { className: `tag ${className}`, textContent: name });
-		this.place(tag, origin);
+		this.tag(origin, name, className);
+	}
+
+	tag(point: Vector3, text: string, className = ''): void {
+		this.show(point, `tag ${className}`, text);
+	}
+
+	/** A ring round a point, which is seen through the model, with a name tag. */
+	pin(point: Vector3, text: string): void {
+		this.show(point, 'pin', '');
+		this.tag(point, text);
 	}
 
 	/** Puts an element over a point, or hides it if that is behind the camera. */
@@ -66,5 +74,10 @@ export class Markers {
 		this.lines.geometry = new BufferGeometry()
 			.setAttribute('position', new Float32BufferAttribute(this.positions, 3))
 			.setAttribute('color', new Float32BufferAttribute(this.colours, 3));
+	}
+
+	private show(point: Vector3, className: string, textContent: string): void {
+		this.tags[this.tagsUsed] ??= byId('markers').appendChild(element('span'));
+		this.place(Object.assign(this.tags[this.tagsUsed++], { className, textContent }), point);
 	}
 }
