@@ -2,8 +2,8 @@
 // weights are. The garment's normals turn as its surface does.
 import type { Document, Node, Primitive, PrimitiveTarget } from '@gltf-transform/core';
 import { mat4, vec3 } from 'gl-matrix';
-import { accessorLike, createAccessor, replaceAttribute } from '../edit/data.js';
-import { listTargetNames } from '../edit/morph-targets.js';
+import { accessorLike, replaceAttribute } from '../edit/data.js';
+import { createDeltaAccessor, listTargetNames } from '../edit/morph-targets.js';
 import { lengthAt, normalMatrixInto, transformInto } from '../math/matrix.js';
 import { turnMatrixInto } from '../math/rotation.js';
 import { valuesOf } from '../rig/accessors.js';
@@ -119,8 +119,7 @@ function addTarget(
 	for (const semantic of new Set(['POSITION', ...(pattern?.listSemantics() ?? deltas.keys())])) {
 		const like = pattern?.getAttribute(semantic);
 		const values = deltas.get(semantic) ?? new Float32Array((like?.getCount() ?? 0) * (like?.getElementSize() ?? 0));
-		const isMostlyStill = values.reduce((sum, value) => sum + Number(value !== 0), 0) < values.length / 2;
-		target.setAttribute(semantic, createAccessor(document, like?.getType() ?? 'VEC3', values).setSparse(isMostlyStill));
+		target.setAttribute(semantic, createDeltaAccessor(document, like?.getType() ?? 'VEC3', values));
 	}
 	primitive.addTarget(target);
 }

@@ -1,16 +1,13 @@
 // Blend shapes. A channel has one weight, and one shape or several in-betweens. Each shape becomes a morph target.
 import type { Document, PrimitiveTarget } from '@gltf-transform/core';
 import { NamePool } from '../../../../extensions/util/text.js';
-import { createAccessor } from '../../../../transforms/edit/data.js';
+import { createDeltaAccessor } from '../../../../transforms/edit/morph-targets.js';
 import type { Matrix } from '../../../../transforms/math/matrix.js';
 import { placeNormals, placePositions } from '../../mesh/attributes.js';
 import { type Column, gather } from '../../mesh/columns.js';
 import { childOf, type NumberList, numberOf } from '../container/records.js';
 import type { FbxFile } from '../fbx-file.js';
 import type { FbxObject } from '../fbx-object.js';
-
-/** Below this share of moved numbers, a sparse accessor is the smaller. */
-const SPARSE_SHARE = 0.5;
 
 export interface Shape {
 	object: FbxObject;
@@ -96,11 +93,7 @@ export function createTargets(document: Document, shapes: readonly Shape[], base
 		spread(shape, name, values);
 		return gather({ ...position, source: { values, width: 3 } }, corners, 3);
 	};
-	const toAccessor = (offsets: Float32Array<ArrayBuffer>) => {
-		let moved = 0;
-		for (let at = 0; at < offsets.length; at += 3) if (offsets[at] || offsets[at + 1] || offsets[at + 2]) moved += 3;
-		return createAccessor(document, 'VEC3', offsets).setSparse(moved < offsets.length * SPARSE_SHARE);
-	};
+	const toAccessor = (offsets: Float32Array<ArrayBuffer>) => createDeltaAccessor(document, 'VEC3', offsets);
 	// Some engines need every target to have the same attributes.
 	const hasNormals = shapes.some(({ object }) => object.list('Normals').some(Boolean));
 	return shapes.map((shape) => {
