@@ -1,26 +1,12 @@
-// Headless Chromium on the viewer. WebGL runs in software, so the pictures need no graphics card.
-import { existsSync, readFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { chromium } from 'playwright-core';
+// Headless Chromium on the viewer.
+import { readFileSync } from 'node:fs';
 import sharp from 'sharp';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { launchChromium } from './chromium.js';
 import { serve } from './viewer.js';
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'chrome.exe'];
 /** A pixel counts as changed past this, of 255. */
 const NOTICEABLE = 24;
-
-function findChromium() {
-	const candidates = NAMES.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
-	const found = process.env.RIG_CHROMIUM ?? candidates.find(existsSync);
-	if (!found) throw new Error('The browser tests need Chromium on PATH, or its path in RIG_CHROMIUM.');
-	return found;
-}
-
-export function launchChromium(flags = []) {
-	const args = ['--enable-unsafe-swiftshader', '--use-angle=swiftshader', '--disable-quic', ...flags];
-	return chromium.launch({ executablePath: findChromium(), args });
-}
 
 class Picture {
 	constructor(data, { width, height }) {

@@ -1,7 +1,7 @@
 // A page that has `stage.js` as `stage`. It loads the built entry through an import map, and every request is answered here.
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
-import { launchChromium } from './browser.js';
+import { launchChromium } from './chromium.js';
 import { ROOT } from './harness.js';
 
 const IMPORTS = {

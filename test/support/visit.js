@@ -1,6 +1,6 @@
 // Chromium on the page of test/package/web, which runs tasks by their names.
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
-import { launchChromium } from './browser.js';
+import { launchChromium } from './chromium.js';
 
 /** The project's page, with what it has loaded and each of its warnings, errors and requests to another server. */
 class Visit {
