@@ -474,6 +474,10 @@ export const STEP_CODES = {
 			'A material was not packed into an atlas.',
 			'The message gives the reason. Change the material if the extra draw call matters.',
 		],
+		LAYERS_TOUCH: [
+			'Two surfaces lay so close together that rounding made them touch or change places, so they may flicker.',
+			'Move them apart, or give a smaller `--max-deviation`. If one of them is hidden, nothing needs doing.',
+		],
 		ATLAS_LARGER: [
 			'With the atlas, the images take more bytes or much more texture memory than before.',
 			'Use `--texture-format webp` or `--texture-size`, or leave out `--atlas`.',

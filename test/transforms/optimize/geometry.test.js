@@ -35,7 +35,7 @@ it('rounds weights to a sorted set that sums to 1, within the allowance', () => 
 			joints: Uint32Array.from(rows.flat().keys()),
 			weights: Float64Array.from(rows.flat()),
 		};
-		const { weights } = roundWeights(influences, new Float32Array(160).fill(1), allowance);
+		const { weights } = roundWeights(influences, new Float32Array(160).fill(1), new Float32Array(20).fill(allowance));
 		const total = 256 ** weights.BYTES_PER_ELEMENT - 1;
 		for (const [index, row] of rows.entries()) {
 			const stored = [...weights.subarray(8 * index, 8 * index + 8)];

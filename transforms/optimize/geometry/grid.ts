@@ -9,10 +9,15 @@ export function gridStep(step: number): number {
 	return 2 ** Math.floor(Math.log2(step));
 }
 
-export function onGrid(document: Document, accessor: Accessor, step: number): Accessor {
+/** `refinements` has a power of two for each element, by which its step is multiplied. */
+export function onGrid(document: Document, accessor: Accessor, step: number, refinements?: Float32Array): Accessor {
 	const values = valuesOf(accessor);
 	const rounded = new Float32Array(values.length);
-	// Adding 0 turns -0 into 0, so that equal values have equal bytes.
-	for (let at = 0; at < values.length; at++) rounded[at] = Math.round(values[at] / step) * step + 0;
+	const size = accessor.getElementSize();
+	for (let at = 0; at < values.length; at++) {
+		const own = refinements ? step * refinements[Math.floor(at / size)] : step;
+		// Adding 0 turns -0 into 0, so that equal values have equal bytes.
+		rounded[at] = Math.round(values[at] / own) * own + 0;
+	}
 	return accessorLike(document, accessor, rounded);
 }

@@ -14,6 +14,8 @@ import { roundShape } from './round-shape.js';
 const COARSEST = 1e-3;
 /** Of the allowance: the least and the most that geometry aims at where there are clips, and the most that it may take. */
 const [LEAST_SHARE, MOST_SHARE, CEILING] = [0.25, 0.6, 0.85];
+/** Of the allowance: what the vertices of close layers may always use. */
+const LAYER_SHARE = 0.1;
 /** About one key value in this many outlives the dropping of keys. */
 const KEYS_KEPT = 6;
 
@@ -62,6 +64,7 @@ export async function packGeometry(
 	const deviation = roundShape(document, baseline, {
 		aim: baseline.size * Math.min(COARSEST, share * maxDeviation),
 		most: baseline.size * maxDeviation * (share < 1 ? CEILING : 1),
+		leastClearance: baseline.size * Math.min(COARSEST, maxDeviation) * LAYER_SHARE,
 	});
 	chooseSparse(primitives, compression);
 	return deviation;

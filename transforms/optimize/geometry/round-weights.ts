@@ -14,8 +14,8 @@ export interface RoundedWeights {
 	weights: Uint8Array | Uint16Array;
 }
 
-/** `allowance` is in the units of `spreads`. */
-export function roundWeights(influences: Influences, spreads: Float32Array, allowance: number): RoundedWeights {
+/** `allowances` has one number for each vertex, in the units of `spreads`. */
+export function roundWeights(influences: Influences, spreads: Float32Array, allowances: Float32Array): RoundedWeights {
 	const { width, weights } = influences;
 	const count = weights.length / width;
 	const holds = (out: RoundedWeights['weights'], vertex: number, total: number, step: number) => {
@@ -23,7 +23,7 @@ export function roundWeights(influences: Influences, spreads: Float32Array, allo
 		let error = 0;
 		for (let slot = vertex * width + 1; slot < (vertex + 1) * width; slot++)
 			error += Math.abs(out[slot] / total - weights[slot]) * spreads[slot];
-		return error <= allowance;
+		return error <= allowances[vertex];
 	};
 
 	const bytes = new Uint8Array(weights.length);
