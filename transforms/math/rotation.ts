@@ -1,19 +1,28 @@
 import { mat4, quat, vec3 } from 'gl-matrix';
-import { compose, composeInto, decomposeAny, identityTrs, lengthAt, type Matrix, transformInto } from './matrix.js';
+import {
+	compose,
+	decomposeAny,
+	identityTrs,
+	lengthAt,
+	type Matrix,
+	normalMatrixInto,
+	transformInto,
+} from './matrix.js';
 
 export type Rotation = [number, number, number, number];
 export type Vector = [number, number, number];
 
-const between = new Float64Array(4);
 const swung = new Float64Array(4);
-const axes = new Float64Array(9);
-const turning = new Float64Array(16);
-const UNMOVED = identityTrs();
+const axes = new Float64Array(6);
+const cofactors = new Float64Array(16);
 
 /** The angle of the turn from one rotation to the other. It stays precise near 0, where an arc cosine does not. */
 export function degreesBetween(a: quat, b: quat): number {
-	quat.multiply(between, quat.conjugate(between, a), b);
-	return (Math.atan2(lengthAt(between, 0), Math.abs(between[3])) * 360) / Math.PI;
+	const x = a[3] * b[0] - a[0] * b[3] - a[1] * b[2] + a[2] * b[1];
+	const y = a[3] * b[1] - a[1] * b[3] - a[2] * b[0] + a[0] * b[2];
+	const z = a[3] * b[2] - a[2] * b[3] - a[0] * b[1] + a[1] * b[0];
+	const w = a[3] * b[3] + a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+	return (Math.atan2(Math.sqrt(x * x + y * y + z * z), Math.abs(w)) * 360) / Math.PI;
 }
 
 export function degreesBetweenVectors(a: vec3, b: vec3): number {
@@ -34,9 +43,22 @@ export const NO_ROTATION: Readonly<Rotation> = [0, 0, 0, 1];
 
 /** In the order of matrices: the last is applied first. */
 export function chain(...rotations: Readonly<Rotation>[]): Rotation {
-	const product: Rotation = [0, 0, 0, 1];
-	for (const each of rotations) quat.multiply(product, product, each);
-	return product;
+	// Written out for the reason given at `rotationOfAxes`.
+	let x = 0;
+	let y = 0;
+	let z = 0;
+	let w = 1;
+	for (let at = 0; at < rotations.length; at++) {
+		const next = rotations[at];
+		const nextX = x * next[3] + w * next[0] + y * next[2] - z * next[1];
+		const nextY = y * next[3] + w * next[1] + z * next[0] - x * next[2];
+		const nextZ = z * next[3] + w * next[2] + x * next[1] - y * next[0];
+		w = w * next[3] - x * next[0] - y * next[1] - z * next[2];
+		x = nextX;
+		y = nextY;
+		z = nextZ;
+	}
+	return [x, y, z, w];
 }
 
 export function inverseOf([x, y, z, w]: Readonly<Rotation>): Rotation {
@@ -61,8 +83,25 @@ export function rotationMatrix(rotation: Readonly<Rotation>): Matrix {
 
 /** Writes `rotationMatrix(rotation) · matrix`. */
 export function turnInto(out: Matrix, rotation: Readonly<Rotation>, matrix: Matrix): Matrix {
-	composeInto(turning, UNMOVED.translation, rotation, UNMOVED.scale);
-	return mat4.multiply(out, turning, matrix) as Matrix;
+	const x = rotation[0];
+	const y = rotation[1];
+	const z = rotation[2];
+	const w = rotation[3];
+	const twice = 2 / (x * x + y * y + z * z + w * w || 1);
+	// With q for (x, y, z), each column v becomes v + w · t + q × t, where t is twice q × v.
+	for (let at = 0; at < 16; at += 4) {
+		const vx = matrix[at];
+		const vy = matrix[at + 1];
+		const vz = matrix[at + 2];
+		const tx = twice * (y * vz - z * vy);
+		const ty = twice * (z * vx - x * vz);
+		const tz = twice * (x * vy - y * vx);
+		out[at] = vx + w * tx + y * tz - z * ty;
+		out[at + 1] = vy + w * ty + z * tx - x * tz;
+		out[at + 2] = vz + w * tz + x * ty - y * tx;
+		out[at + 3] = matrix[at + 3];
+	}
+	return out;
 }
 
 /** The rotation that takes +Y to `up`, and +X as near to `side` as is then possible. */
@@ -75,27 +114,36 @@ export function frameOf(up: vec3, side: vec3): Rotation {
 }
 
 /**
- * As `frameOf`, of the first two columns of `axes`. It runs for each bone of each pose, so it does without `vec3`, whose
+ * As `frameOf`, of the two vectors in `axes`. It runs for each bone of each pose, so it does without gl-matrix, whose
  * functions are several times slower once they have seen every kind of array.
  */
 function rotationOfAxes(): Rotation {
-	normalizeAxis(3);
-	crossAxes(6, 0, 3);
-	normalizeAxis(6);
-	crossAxes(0, 3, 6);
-	return quat.fromMat3([0, 0, 0, 1], axes) as Rotation;
+	const toY = inverseLength(axes[3] * axes[3] + axes[4] * axes[4] + axes[5] * axes[5]);
+	const yx = axes[3] * toY;
+	const yy = axes[4] * toY;
+	const yz = axes[5] * toY;
+	let zx = axes[1] * yz - axes[2] * yy;
+	let zy = axes[2] * yx - axes[0] * yz;
+	let zz = axes[0] * yy - axes[1] * yx;
+	const toZ = inverseLength(zx * zx + zy * zy + zz * zz);
+	zx *= toZ;
+	zy *= toZ;
+	zz *= toZ;
+	const xx = yy * zz - yz * zy;
+	const xy = yz * zx - yx * zz;
+	const xz = yx * zy - yy * zx;
+	// The quaternion times one of its own parts, which keeps the precision if that part is far from 0.
+	const part = xx + yy + zz > 0 ? 3 : zz > Math.max(xx, yy) ? 2 : Number(yy > xx);
+	const x = part === 3 ? yz - zy : part === 2 ? zx + xz : part === 1 ? yx + xy : 1 + xx - yy - zz;
+	const y = part === 3 ? zx - xz : part === 2 ? zy + yz : part === 1 ? 1 + yy - zz - xx : xy + yx;
+	const z = part === 3 ? xy - yx : part === 2 ? 1 + zz - xx - yy : part === 1 ? yz + zy : xz + zx;
+	const w = part === 3 ? 1 + xx + yy + zz : part === 2 ? xy - yx : part === 1 ? zx - xz : yz - zy;
+	const toUnit = inverseLength(x * x + y * y + z * z + w * w);
+	return [x * toUnit, y * toUnit, z * toUnit, w * toUnit];
 }
 
-function normalizeAxis(at: number): void {
-	const length = Math.sqrt(axes[at] * axes[at] + axes[at + 1] * axes[at + 1] + axes[at + 2] * axes[at + 2]);
-	const factor = length > 0 ? 1 / length : length;
-	for (let k = at; k < at + 3; k++) axes[k] *= factor;
-}
-
-function crossAxes(to: number, a: number, b: number): void {
-	axes[to] = axes[a + 1] * axes[b + 2] - axes[a + 2] * axes[b + 1];
-	axes[to + 1] = axes[a + 2] * axes[b] - axes[a] * axes[b + 2];
-	axes[to + 2] = axes[a] * axes[b + 1] - axes[a + 1] * axes[b];
+function inverseLength(squared: number): number {
+	return squared > 0 ? 1 / Math.sqrt(squared) : squared;
 }
 
 /** The rotation of any matrix, also of one with shear. */
@@ -109,8 +157,32 @@ export function rotationOf(m: Matrix): Rotation {
 		axes[k] = m[k];
 		axes[3 + k] = m[4 + k];
 	}
-	const rotation = rotationOfAxes();
-	return quat.normalize(rotation, rotation) as Rotation;
+	return rotationOfAxes();
+}
+
+/** `rotationOf(a · b)`, for which two columns of the product are enough. */
+export function rotationOfProduct(a: Matrix, b: Matrix): Rotation {
+	for (let k = 0; k < 3; k++) {
+		axes[k] = a[k] * b[0] + a[4 + k] * b[1] + a[8 + k] * b[2];
+		axes[3 + k] = a[k] * b[4] + a[4 + k] * b[5] + a[8 + k] * b[6];
+	}
+	return rotationOfAxes();
+}
+
+/** The `R` of `parent · R · scale = world`, or null where the parent or the scale flattens space. */
+export function rotationUnder(parent: Matrix, world: Matrix, scale: Float64Array): Rotation | null {
+	// Its columns are the rows of the parent's inverse, up to a positive factor.
+	normalMatrixInto(cofactors, parent);
+	const volume = cofactors[0] * parent[0] + cofactors[1] * parent[1] + cofactors[2] * parent[2];
+	const isSolid = volume > 1e-7 * lengthAt(parent, 0) * lengthAt(parent, 4) * lengthAt(parent, 8);
+	if (!isSolid || !(scale[0] * scale[1] * scale[2])) return null;
+	for (let k = 0; k < 3; k++) {
+		axes[k] =
+			(cofactors[4 * k] * world[0] + cofactors[4 * k + 1] * world[1] + cofactors[4 * k + 2] * world[2]) / scale[0];
+		axes[3 + k] =
+			(cofactors[4 * k] * world[4] + cofactors[4 * k + 1] * world[5] + cofactors[4 * k + 2] * world[6]) / scale[1];
+	}
+	return rotationOfAxes();
 }
 
 /** A direction and its length under a matrix. */

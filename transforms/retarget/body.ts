@@ -17,7 +17,8 @@ const MOST_SURVEYED = 600;
 
 export function varies(track: Track): boolean {
 	const first = valueOfCurve(track, -Infinity);
-	return reachFrom(track, first) > 1e-4 * Math.max(1e-2, Math.hypot(...first));
+	const noise = 1e-4 * Math.max(1e-2, Math.hypot(...first));
+	return reachFrom(track, first, noise) > noise;
 }
 
 /** Evenly spaced, so that a count of them is a share of the clip's time. */

@@ -9,9 +9,9 @@ import { readBoneName } from '../bones/bone-words.js';
 import { type HumanBone, SIDES, SPINE } from '../bones/human-bones.js';
 import { isPointerChannel } from '../edit/pointer-channels.js';
 import { IDENTITY, invert, largestScale, type Matrix, multiply } from '../math/matrix.js';
-import { degreesBetween, type Rotation, rotationOf } from '../math/rotation.js';
+import { degreesBetween, rotationOf } from '../math/rotation.js';
 import { listSampleTimes } from '../measure/instants.js';
-import { type Clip, listKeyValues, reachFrom, type Track } from '../rig/clip.js';
+import { type Clip, degreesFrom, reachFrom, type Track } from '../rig/clip.js';
 import { Pose } from '../rig/pose.js';
 import { varies } from './body.js';
 import type { Stance } from './stance.js';
@@ -59,7 +59,8 @@ class Motion {
 	differs(track: Track): boolean {
 		if (track.path === 'weights') return false;
 		const rest = this.rest.local(track.node, track.path);
-		return reachFrom(track, rest) > 1e-3 * Math.max(1e-2, Math.hypot(...rest));
+		const noise = 1e-3 * Math.max(1e-2, Math.hypot(...rest));
+		return reachFrom(track, rest, noise) > noise;
 	}
 
 	namesOf(test: (track: Track, clip: Clip) => boolean): Set<string> {
@@ -111,8 +112,7 @@ class Motion {
 		const { node } = track;
 		// A bone that a clip holds bent, as in a fist, matters only if that shows.
 		if (!varies(track) && !(this.carrying.has(node) && this.differs(track))) return;
-		const stance = this.source.pose.local(node, 'rotation');
-		const turn = listKeyValues(track).reduce((most, key) => Math.max(most, degreesBetween(stance, key as Rotation)), 0);
+		const turn = degreesFrom(track, this.source.pose.local(node, 'rotation'));
 		if (turn > (this.turns.get(node) ?? LEAST_DEGREES) && !this.arrivesOtherwise(clip, track))
 			this.turns.set(node, turn);
 	}

@@ -1,5 +1,5 @@
 // Records a pose that is known as a function of time as linear tracks, which share their times.
-import { quat, vec3 } from 'gl-matrix';
+import { vec3 } from 'gl-matrix';
 import { degreesBetween } from '../math/rotation.js';
 import { listKeyTimes } from '../measure/instants.js';
 import type { Clip } from '../rig/clip.js';
@@ -27,6 +27,13 @@ interface Sample {
 	time: number;
 	/** One for each track. */
 	values: Float64Array[];
+}
+
+/** The middle of the shorter arc between two unit quaternions. Its own length is not 1. */
+function halfwayBetween(a: Float64Array, b: Float64Array): Float64Array {
+	const sign = a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] < 0 ? -1 : 1;
+	for (let k = 0; k < 4; k++) halfway[k] = a[k] + sign * b[k];
+	return halfway;
 }
 
 /** The clip's keys, and more at its jumps and in its long steps. */
@@ -83,7 +90,7 @@ export function samplePoses(
 	const isStraight = (from: Sample, middle: Sample, to: Sample): boolean =>
 		!tracks.some(({ node, path }, index) => {
 			const [a, b, c] = [from.values[index], middle.values[index], to.values[index]];
-			if (path === 'rotation') return degreesBetween(b, quat.slerp(halfway, a, c, 0.5)) > TOLERANCE_DEGREES;
+			if (path === 'rotation') return degreesBetween(b, halfwayBetween(a, c)) > TOLERANCE_DEGREES;
 			return vec3.distance(b, vec3.lerp(halfway, a, c, 0.5)) * unitOf(node) > TOLERANCE_OF_HEIGHT;
 		});
 	const times: number[] = [];

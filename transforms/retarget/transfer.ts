@@ -40,6 +40,8 @@ interface Drive {
 	shares: Share[];
 	/** Turns the target's bone from its stance into the source's, as an A-pose into a T-pose. */
 	alignment: Rotation;
+	/** The same as a turn of the world, once it has been needed. */
+	aligned?: Rotation;
 	aim?: Aim;
 }
 
@@ -150,7 +152,7 @@ export class Transfer {
 		const { pose, source, target } = this;
 		const root = movesRoot ? target.at('root') : -1;
 		pose.locals.set(target.pose.locals);
-		for (const node of target.rig.nodes.keys()) {
+		for (let node = 0; node < target.rig.nodes.length; node++) {
 			const drive = this.drives.get(node);
 			if (node === root) this.followRoot(played, stride);
 			if (drive) this.turnTo(node, this.worldFor(node, drive, played));
@@ -190,9 +192,10 @@ export class Transfer {
 
 	/** By a way in the world. */
 	private shiftHips(way: Vector): void {
-		const { carrier } = this.target;
-		placeNode(this.pose, carrier, addScaled(this.pose.position(carrier), way));
-		this.update(carrier);
+		const { pose, target } = this;
+		placeNode(pose, target.carrier, addScaled(pose.position(target.carrier), way));
+		if (target.tethers.size > 0) this.update(target.carrier);
+		else pose.updatePlaces(target.carrier);
 	}
 
 	/** Brings the world matrices up to date. A bone that its limb does not carry is taken along by hand. */
@@ -203,7 +206,8 @@ export class Transfer {
 	}
 
 	private turnTo(node: number, world: Matrix): void {
-		this.pose.local(node, 'rotation').set(localRotationFor(this.pose, node, world));
+		const [local, rotation] = [this.pose.local(node, 'rotation'), localRotationFor(this.pose, node, world)];
+		for (let k = 0; k < 4; k++) local[k] = rotation[k];
 	}
 
 	/** The top of the target's spine follows the top of the source's, so that the chest turns in full. */
@@ -257,14 +261,10 @@ export class Transfer {
 		return tip && stance.upright(tip.direction);
 	}
 
-	private worldFor(node: number, { shares, alignment }: Drive, played: Pose): Matrix {
+	private worldFor(node: number, drive: Drive, played: Pose): Matrix {
 		const { source, target } = this;
-		const turned = blendTurns(played, shares);
-		return turnInto(
-			wanted,
-			chain(this.turn, turned, source.frame, alignment, inverseOf(target.frame)),
-			target.pose.world(node),
-		);
+		drive.aligned ??= chain(source.frame, drive.alignment, inverseOf(target.frame));
+		return turnInto(wanted, chain(this.turn, blendTurns(played, drive.shares), drive.aligned), target.pose.world(node));
 	}
 
 	private followRoot(played: Pose, stride: number): void {

@@ -1,6 +1,7 @@
 import type { Animation, AnimationSampler, GLTF } from '@gltf-transform/core';
 import { quat } from 'gl-matrix';
 import type { Numbers } from '../math/matrix.js';
+import { degreesBetween } from '../math/rotation.js';
 import { type ValueReader, valuesOf } from './accessors.js';
 import type { Rig } from './rig.js';
 
@@ -68,11 +69,10 @@ export function keyBefore(times: Numbers, time: number): number {
 const fromRotation = new Float64Array(4);
 const toRotation = new Float64Array(4);
 
-/** Writes the curve's value at `time` into `out`. Outside its keys, a curve holds its end. */
-export function sampleCurve(curve: Curve, time: number, out: Float64Array): void {
+/** Writes the curve's value at `time` into `out`. Outside its keys, a curve holds its end. A caller may know the `key`. */
+export function sampleCurve(curve: Curve, time: number, out: Float64Array, key = keyBefore(curve.times, time)): void {
 	const { times, values, width, interpolation } = curve;
 	const count = Math.min(width, out.length);
-	const key = keyBefore(times, time);
 	const stride = interpolation === 'CUBICSPLINE' ? 3 * width : width;
 	const from = key * stride + (interpolation === 'CUBICSPLINE' ? width : 0);
 	const to = from + stride;
@@ -139,11 +139,21 @@ function startOfKey({ width, interpolation }: Curve, key: number): number {
 	return (interpolation === 'CUBICSPLINE' ? key * 3 + 1 : key) * width;
 }
 
-/** The furthest that any key's number is from `value`'s. A rotation and its negative are one. */
-export function reachFrom(curve: Curve, value: Numbers): number {
+/** The furthest that any key of a rotation curve is from `rotation`, in degrees. */
+export function degreesFrom(curve: Curve, rotation: Float64Array): number {
+	let most = 0;
+	for (let key = 0; key < curve.times.length; key++) {
+		for (let k = 0, from = startOfKey(curve, key); k < 4; k++) toRotation[k] = curve.values[from + k];
+		most = Math.max(most, degreesBetween(rotation, toRotation));
+	}
+	return most;
+}
+
+/** The furthest that any key's number is from `value`'s. A rotation and its negative are one. It stops once past `enough`. */
+export function reachFrom(curve: Curve, value: Numbers, enough = Infinity): number {
 	const { times, values, width, isRotation } = curve;
 	let most = 0;
-	for (let key = 0; key < times.length; key++) {
+	for (let key = 0; key < times.length && !(most > enough); key++) {
 		let apart = 0;
 		let negated = isRotation ? 0 : Infinity;
 		for (let k = 0, at = startOfKey(curve, key); k < width; k++, at++) {

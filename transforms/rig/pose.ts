@@ -1,8 +1,9 @@
 import { mat4 } from 'gl-matrix';
-import { composeInto, IDENTITY, identity, type Matrix, matrixAt } from '../math/matrix.js';
+import { IDENTITY, identity, type Matrix, matrixAt, type Numbers } from '../math/matrix.js';
 import type { Vector } from '../math/rotation.js';
-import { type Clip, sampleCurve } from './clip.js';
+import { type Clip, keyBefore, sampleCurve } from './clip.js';
 import { type Rig, TRS_OFFSET, TRS_SIZE } from './rig.js';
+import { writeWorld } from './world-matrix.js';
 
 /** One state of a rig. */
 export interface Instant {
@@ -14,11 +15,7 @@ export interface Instant {
 	morph?: (target: number, node: number) => number;
 }
 
-const trs = new Float64Array(TRS_SIZE);
-const translation = trs.subarray(TRS_OFFSET.translation, TRS_OFFSET.rotation);
-const rotation = trs.subarray(TRS_OFFSET.rotation, TRS_OFFSET.scale);
-const scale = trs.subarray(TRS_OFFSET.scale);
-const [own, above] = [identity(), identity()];
+const own = identity();
 
 /** The transforms and morph weights of a rig at one instant. It is made once, and set again and again. */
 export class Pose {
@@ -49,7 +46,9 @@ export class Pose {
 
 	/** A view that the next `set` overwrites. */
 	local(node: number, path: keyof typeof TRS_OFFSET): Float64Array {
-		const views = this.localViews[path];
+		const { translation, rotation, scale } = this.localViews;
+		// A lookup by a name that varies is slow.
+		const views = path === 'rotation' ? rotation : path === 'scale' ? scale : translation;
 		if (views[node]) return views[node];
 		const from = node * TRS_SIZE + TRS_OFFSET[path];
 		views[node] = this.locals.subarray(from, from + (path === 'rotation' ? 4 : 3));
@@ -63,9 +62,14 @@ export class Pose {
 		else
 			for (const node of nodes) for (let k = node * TRS_SIZE; k < (node + 1) * TRS_SIZE; k++) this.locals[k] = rest[k];
 		for (const node of nodes ?? restWeights.keys()) this.weights.get(node)?.set(restWeights.get(node) ?? []);
+		let times: Numbers | undefined;
+		let key = 0;
 		for (const track of clip?.tracks ?? []) {
+			// Most tracks of a clip share their times.
+			if (track.times !== times) key = keyBefore(track.times, time);
+			times = track.times;
 			const out = track.path === 'weights' ? this.weights.get(track.node) : this.local(track.node, track.path);
-			if (out) sampleCurve(track, time, out);
+			if (out) sampleCurve(track, time, out, key);
 		}
 		if (morph) {
 			for (const [node, weights] of this.weights) for (let k = 0; k < weights.length; k++) weights[k] = morph(k, node);
@@ -85,14 +89,23 @@ export class Pose {
 	updateWorld(node: number, offset?: Matrix): void {
 		const { locals, worlds } = this;
 		const parent = this.rig.anchors[node];
-		for (let k = 0; k < TRS_SIZE; k++) trs[k] = locals[node * TRS_SIZE + k];
-		composeInto(own, translation, rotation, scale);
-		if (offset) mat4.multiply(own, own, offset);
-		if (parent >= 0) {
-			for (let k = 0; k < 16; k++) above[k] = worlds[parent * 16 + k];
-			mat4.multiply(own, above, own);
+		if (!offset) {
+			writeWorld(worlds, node * 16, parent * 16, locals, node * TRS_SIZE);
+			return;
 		}
-		for (let k = 0; k < 16; k++) worlds[node * 16 + k] = own[k];
+		writeWorld(own, 0, -1, locals, node * TRS_SIZE);
+		mat4.multiply(this.world(node), this.parentWorld(node), mat4.multiply(own, own, offset));
+	}
+
+	/** To be called after changing only this node's translation. What is below it moves along, which takes no product. */
+	updatePlaces(node: number): void {
+		const { rig, worlds } = this;
+		const before = this.position(node);
+		this.updateWorld(node);
+		for (let k = 0; k < 3; k++) {
+			const way = worlds[node * 16 + 12 + k] - before[k];
+			for (let below = node + 1; rig.contains(node, below); below++) worlds[below * 16 + 12 + k] += way;
+		}
 	}
 
 	position(node: number): Vector {

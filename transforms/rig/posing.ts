@@ -1,11 +1,11 @@
 // Poses single nodes by what they should do in the world.
 import { mat4, vec3 } from 'gl-matrix';
-import { compose, IDENTITY, identity, identityTrs, invert, invertInto, type Matrix, multiply } from '../math/matrix.js';
+import { compose, IDENTITY, identity, identityTrs, invert, type Matrix, multiply } from '../math/matrix.js';
 import {
 	degreesBetweenVectors,
 	nearestRotation,
 	type Rotation,
-	rotationOf,
+	rotationUnder,
 	turnInto,
 	type Vector,
 } from '../math/rotation.js';
@@ -13,8 +13,7 @@ import { Pose } from './pose.js';
 
 export const UP: Vector = [0, 1, 0];
 
-const [local, turned] = [identity(), identity()];
-const unscale = new Float64Array(3);
+const turned = identity();
 
 export function nearestAxis(vector: Vector): Vector {
 	const sizes = vector.map(Math.abs);
@@ -59,12 +58,8 @@ export function copyPose(pose: Pose): Pose {
 
 /** The local rotation that gives a node this world matrix, whatever its own and its parents' scales. */
 export function localRotationFor(pose: Pose, node: number, world: Matrix): Rotation {
-	const scale = pose.local(node, 'scale');
-	const toParent = invertInto(local, pose.parentWorld(node));
-	if (!toParent || !(scale[0] * scale[1] * scale[2])) return [...pose.local(node, 'rotation')] as Rotation;
-	mat4.multiply(local, toParent, world);
-	mat4.scale(local, local, vec3.inverse(unscale, scale));
-	return rotationOf(local);
+	const rotation = rotationUnder(pose.parentWorld(node), world, pose.local(node, 'scale'));
+	return rotation ?? ([...pose.local(node, 'rotation')] as Rotation);
 }
 
 /** Turns a node about its joint, by a rotation of the world, and takes along what is below it. */

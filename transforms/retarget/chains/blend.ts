@@ -1,9 +1,9 @@
 // Which of the source's bones each bone of a chain follows. Chains with as many bones follow one another bone by bone.
 // Otherwise both are laid over one length, and a bone takes the mean turn of those that it overlaps, which keeps the
 // chain's end where it was to the first order. A foot, a head and the ends of a spine follow their like in full.
-import { mat4, quat, vec3, vec4 } from 'gl-matrix';
-import { IDENTITY, identity, invert, type Matrix } from '../../math/matrix.js';
-import { type Rotation, rotationOf } from '../../math/rotation.js';
+import { quat, vec3, vec4 } from 'gl-matrix';
+import { IDENTITY, invert, type Matrix } from '../../math/matrix.js';
+import { type Rotation, rotationOfProduct } from '../../math/rotation.js';
 import type { Pose } from '../../rig/pose.js';
 import { type ChainPair, isLeg } from './chain-map.js';
 
@@ -18,18 +18,14 @@ export interface Share {
 /** The least length of a bone, as a share of its chain's. */
 const SLIVER = 1e-5;
 
-const moved = identity();
-
 export function shareOf(reference: Pose, node: number, weight = 1): Share {
 	return { node, weight, unstand: invert(reference.world(node)) ?? IDENTITY };
 }
 
 /** The turn in the source's world, away from its reference pose. */
 export function blendTurns(played: Pose, shares: readonly Share[]): Rotation {
-	const turns = shares.map(({ node, unstand }) =>
-		rotationOf(mat4.multiply(moved, played.world(node), unstand) as Matrix),
-	);
-	if (turns.length === 1) return turns[0];
+	if (shares.length === 1) return rotationOfProduct(played.world(shares[0].node), shares[0].unstand);
+	const turns = shares.map(({ node, unstand }) => rotationOfProduct(played.world(node), unstand));
 	const sum: Rotation = [0, 0, 0, 0];
 	for (const [index, turn] of turns.entries())
 		vec4.scaleAndAdd(sum, sum, turn, shares[index].weight * (quat.dot(turn, sum) < 0 ? -1 : 1));
