@@ -9,8 +9,8 @@ import { listFlags } from '../commands/shared-flags.js';
 
 const EXIT_CODES = `
 Exit codes:
-  0  done
-  1  check or diff found a fault, or a gate refused the result
+  0  success
+  1  check, diff or catalog found a problem, or a gate such as --max-deviation refused the result
   2  bad input or usage`;
 
 /** Runs `gltf-rig` with these arguments, and resolves to its exit code. */

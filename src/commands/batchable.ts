@@ -36,7 +36,7 @@ export function batchable(single: Command, ownFormat?: string): Command {
 	const FORMAT = choiceFlag(
 		'format',
 		formats,
-		`What is written into a folder. Default: ${ownFormat ?? "each input's own format, or else glb"}.`,
+		`The format of the outputs, when writing to a folder. Default: ${ownFormat ?? "each input's own format, or else glb"}.`,
 	);
 	const plan = async ({ inputs, output, options, get }: Request) => {
 		const isMany = inputs.length > 1 || (await isGlob(inputs[0]));
@@ -61,10 +61,12 @@ export function batchable(single: Command, ownFormat?: string): Command {
 		return planFiles(all, writesFolder ? null : (get(FORMAT) ?? ownFormat));
 	};
 	const [input] = single.inputs;
-	const inBatch = writesFolder ? '. Each of several inputs gets a folder in it' : ', or a folder for a batch';
+	const inBatch = writesFolder ? '. With several inputs, each gets a subfolder' : ', or a folder for a batch';
 	return {
 		...single,
-		inputs: [{ ...input, description: `${input.description}; or many, or globs`, many: 'one or more' }],
+		inputs: [
+			{ ...input, description: `${input.description}. Several paths or globs make a batch`, many: 'one or more' },
+		],
 		output: single.output && { ...single.output, description: single.output.description + inBatch },
 		flags: writesFolder ? single.flags : [...single.flags, FORMAT],
 		plan,

@@ -8,21 +8,21 @@ import { WEIGHTS_FLAGS } from './weights.js';
 
 const FLAGS = [
 	...MERGE_FLAGS,
-	negatedFlag('bake', 'Leave the articulations as they are.'),
+	negatedFlag('bake', 'Do not bake the articulations.'),
 	...BAKE_FLAGS,
-	negatedFlag('strict', 'Leave the skins as they are.'),
+	negatedFlag('strict', 'Do not make the skins strict.'),
 	...STRICT_FLAGS,
-	negatedFlag('weights', 'Leave the weights as they are.'),
+	negatedFlag('weights', 'Do not sort or normalise the weights.'),
 	...WEIGHTS_FLAGS,
 	MAX_DEVIATION,
 ];
 
 export const build: Command = {
 	name: 'build',
-	summary: 'The main job: merge, bake, strict, weights',
+	summary: 'Build a finished model: run merge, bake, strict and weights',
 	description:
-		'Merges the content files into the model, mends validator errors, bakes articulations, makes the skins strict ' +
-		'and sorts the weights. Each step is exact, or warns by how much it is not.',
+		'Merges the content files into the model, repairs validator errors, bakes articulations, makes the skins strict ' +
+		'and sorts the weights. A step that moves any vertex warns, and says how far.',
 	examples: [
 		'body.gltf dress.gltf hair.gltf -o avatar.glb',
 		'hero.glb --limit 4 --max-deviation 1e-3 -o hero.build.glb',

@@ -21,12 +21,15 @@ export const catalog: Command = {
 	name: 'catalog',
 	summary: 'Make a static site with a character creator from a folder',
 	description:
-		'Tries each item on its skeleton, and writes catalog.json, a repaired copy and a picture of each file, and a page ' +
+		'Checks that each item fits its skeleton. Then writes catalog.json, a repaired copy and a picture of each file, and a page ' +
 		'that dresses and exports avatars. Each subfolder is a slot. ' +
-		'An item that does not fit, or has errors that "build" cannot repair, makes it exit 1 and write nothing.',
+		'If an item does not fit, or has errors that "build" cannot repair, it exits with 1 and writes nothing.',
 	examples: ['library -o site', 'library --title "Guild outfits" --fail-on-warning -o public/creator'],
 	inputs: [
-		{ name: 'folder', description: 'Skeleton, content and clip files, and about.json files with their credits' },
+		{
+			name: 'folder',
+			description: 'A folder of skeleton, content and clip files, with their credits in about.json files',
+		},
 	],
 	output: { value: 'DIR', description: 'The folder to write the site to' },
 	flags: [TITLE],

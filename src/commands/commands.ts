@@ -49,7 +49,7 @@ export const COMMANDS: readonly Command[] = [
 
 /** The summaries of the first words of two-word commands. */
 export const GROUPS: Record<string, string> = {
-	clips: 'Extract, add, remove, rename and trim clips, or take their travel out',
+	clips: 'Add, extract and edit animation clips',
 	gmdf: 'Move articulation metadata into or out of a .gmdf sidecar',
 	skeleton: 'Apply transforms, prune or rename joints, or change the rest pose',
 };

@@ -6,13 +6,13 @@ import { MODEL_INPUT, MODEL_OUTPUT } from './shared-flags.js';
 const SCALE = numberFlag(
 	'scale',
 	'X',
-	"The metres in one unit of a .bvh, such as 0.01. Default: a guess from the skeleton's size.",
+	"The length of one unit of a .bvh in metres, such as 0.01. Default: guessed from the skeleton's size.",
 	BVH_OPTIONS.scale,
 );
 const POSITIONS = choiceFlag(
 	'positions',
 	POSITION_CHOICES,
-	"What the position channels of a .bvh do to a joint's offset. Default: replace it, unless they start near zero.",
+	"Whether the position channels of a .bvh replace a joint's offset or are added to it. Default: replace, unless they start near zero.",
 );
 const UP = choiceFlag(
 	'up',
@@ -22,9 +22,9 @@ const UP = choiceFlag(
 
 export const convert = batchable({
 	name: 'convert',
-	summary: 'Write a model or a scene descriptor as .glb or .gltf, with no rig step',
+	summary: 'Convert a model or a scene descriptor to glTF, without changing its rig',
 	description:
-		'Reads a model with every check and repair of reading, and writes it with all its extensions. ' +
+		'Reads a model in any supported format, with the usual checks and repairs, and writes it with all its extensions. ' +
 		'A .json scene descriptor is compiled to meshes, colliders and an articulated vehicle.',
 	examples: ['model.gltf -o model.glb', 'scene.json -o scene.glb', 'walk.bvh --scale 0.01 -o walk.glb'],
 	inputs: [{ ...MODEL_INPUT, description: `${MODEL_INPUT.description}, or a .json scene descriptor` }],

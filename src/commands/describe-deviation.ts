@@ -21,7 +21,7 @@ function describeAllFigures(figures: DeviationFigures): string {
 function describeOne(deviation: MeshDeviation | NodeDeviation, namesMethod: boolean): string {
 	const { method, max, worst } = deviation;
 	const name = 'mesh' in deviation ? quote(deviation.mesh) : `Node ${quote(deviation.node)}`;
-	if (method === 'none') return `${name}: not measured, for a position is not finite ${describeInstant(worst)}`;
+	if (method === 'none') return `${name}: not measured, because a position is not finite ${describeInstant(worst)}`;
 	const where = max > 0 ? `, worst ${describeInstant(worst)}` : '';
 	return `${name}: ${describeAllFigures(deviation)}${where}${namesMethod ? `, ${describeMethod(method)}` : ''}`;
 }
@@ -46,7 +46,9 @@ export function describeDeviation(deviation: Deviation): string[] {
 	const hasTotal = method !== 'none' && measured.every((each) => each.method !== 'none');
 	return [
 		...measured.slice(0, MOST_LINES).map((each) => describeOne(each, method === 'mixed')),
-		...(rest > 0 ? [`and ${rest} more ${nodes ? 'nodes' : 'meshes'}, each off by less; --json lists all`] : []),
+		...(rest > 0
+			? [`and ${rest} more ${nodes ? 'nodes' : 'meshes'}, each with a smaller distance; --json lists all`]
+			: []),
 		...uneven.slice(0, MOST_LINES).map((each) => `${quote(each.mesh)} ${describeUneven(each, 'in A', 'in B')}.`),
 		...(uneven.length > MOST_LINES ? [`and ${uneven.length - MOST_LINES} more such meshes; --json lists all`] : []),
 		...Object.entries(faults).flatMap(([title, names]) => (names.length > 0 ? [`${title}: ${quoteAll(names)}`] : [])),

@@ -8,39 +8,39 @@ const WEIGHTS = {
 	...choiceFlag(
 		'weights',
 		WEIGHT_SOURCES,
-		"Which meshes take the body's weights: those that have none, all, or none. Default: auto.",
+		"Which meshes get the body's weights: those that have no weights (auto), all (transfer), or none (keep). Default: auto.",
 	),
 	option: 'weightSource',
 };
 const NO_MORPHS = {
-	...negatedFlag('carriesMorphs', "Do not carry the body's morph targets onto the garment."),
+	...negatedFlag('carriesMorphs', "Do not transfer the body's morph targets to the garment."),
 	name: 'no-morphs',
 };
-const FROM_BODY = textFlag('fromBody', 'FILE', 'The body that the garment was made for, if that is another.');
+const FROM_BODY = textFlag('fromBody', 'FILE', 'The body that the garment was made for, if it was not made for BODY.');
 const CLEARANCE = numberFlag(
 	'clearance',
 	'X',
-	"Push cloth out until it is this far over the skin, in the body's units.",
+	"Push the cloth out until it is at least this far from the skin, in the body's units.",
 	FIT_OPTIONS.clearance,
 );
 const LIMIT = numberFlag(
 	'limit',
 	'N',
-	'The most influences that a vertex gets from the body. Default: 4.',
+	'The maximum number of influences transferred to a vertex. Default: 4.',
 	FIT_OPTIONS.limit,
 );
 
 export const fit: Command = {
 	name: 'fit',
-	summary: "Give a garment a body's weights, shapes and size",
+	summary: 'Fit a garment to a body: transfer weights, morph targets and proportions',
 	description:
-		'Writes GARMENT as an ordinary skinned export for BODY, with its vertices in their order, ready for build and split. Says how much skin pokes through.',
+		'Writes GARMENT skinned to the skeleton of BODY, ready for "build" and "split". The vertex order is unchanged. Reports how much skin pokes through the cloth.',
 	examples: [
 		'body.glb coat.glb -o coat-fitted.glb',
 		'tall.glb dress.glb --from-body short.glb --clearance 0.003 -o dress-tall.glb',
 	],
 	inputs: [
-		{ name: 'body', description: 'The skinned body that is to wear it' },
+		{ name: 'body', description: 'The skinned body that will wear the garment' },
 		{ name: 'garment', description: 'The garment, with or without weights' },
 	],
 	output: MODEL_OUTPUT,

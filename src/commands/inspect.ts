@@ -14,12 +14,12 @@ const tuple = (values: number[]): string => `(${values.map(short).join(', ')})`;
 function describeAvatar({ jointLists, places, bodyParts, links, hiddenIds, looks, credits }: AvatarSummary): string[] {
 	const needs = {
 		skin: 'is skinned to the joint list',
-		joint: 'hangs on a joint of the list',
-		place: 'hangs on the place',
+		joint: 'is attached to a joint of the list',
+		place: 'is attached to the attachment node',
 	};
 	return [
 		...jointLists.map(({ name, joints }) => `joint list ${quote(name)}: ${pluralize(joints, 'joint')}`),
-		...places.map(({ name, node }) => `place ${quote(name)}: node ${quote(node)}`),
+		...places.map(({ name, node }) => `attachment node ${quote(name)}: node ${quote(node)}`),
 		...bodyParts.map(({ id, name }) => `body part ${id}: ${quote(name)}`),
 		...links.map(({ node, kind, name }) => `${quote(node)} ${needs[kind]} ${quote(name)}`),
 		...(hiddenIds.length > 0 ? [`hides the body ids ${hiddenIds.join(', ')}`] : []),
@@ -98,9 +98,9 @@ function describe({
 
 export const inspect: Command = {
 	name: 'inspect',
-	summary: 'Show what a rig holds',
+	summary: 'Show the joints, skins, clips and articulations of a model',
 	description:
-		'Lists the joint tree, skins, influences, clips, articulations with their ranges, attach points in world space, and avatar slots.',
+		'Lists the joint tree, skins, influences, clips, articulations with their ranges, attach points in world space, and gl_avatar data.',
 	examples: ['hero.glb', 'rover.glb --set Dish.Azimuth=90 --json'],
 	inputs: [MODEL_INPUT],
 	flags: [SET, VALUES, JSON_OUTPUT],

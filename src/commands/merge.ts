@@ -4,15 +4,24 @@ import type { Command, Input } from './command.js';
 import { choiceFlag, converted, pairsFlag, recordFlag } from './flags.js';
 import { BONE_MAP, MODEL_OUTPUT } from './shared-flags.js';
 
-const HIDE = choiceFlag('hide', HIDE_CHOICES, 'How covered body parts are hidden. Default: texture.');
+const HIDE = choiceFlag(
+	'hide',
+	HIDE_CHOICES,
+	'How to hide the body parts that clothes cover: mask the texture, also remove the triangles, or do not hide them. Default: texture.',
+);
 const ATTACH = converted(
-	pairsFlag('attach', 'FILE=NODE', 'Mount a model on an attach point, a joint or any named node.', (name) => name),
+	pairsFlag(
+		'attach',
+		'FILE=NODE',
+		'Attach a whole model to an attach point, a joint or any other named node.',
+		(name) => name,
+	),
 	(pairs) => pairs.map(([file, node]) => ({ file, node })),
 );
 const MORPH = recordFlag(
 	'morphs',
 	'Name=VALUE',
-	'Set a morph target on every mesh that has one of that name.',
+	'Set the weight of a morph target, on every mesh that has a target of that name.',
 	parseDecimal,
 );
 
@@ -25,10 +34,10 @@ export const CONTENT_INPUTS: Input = {
 
 export const merge: Command = {
 	name: 'merge',
-	summary: "Make one plain glTF of an avatar's files",
+	summary: 'Merge a body and its clothes into one plain glTF file',
 	description:
-		'Hangs each content file on the skeleton, joins clips of one name, and hides the body parts that clothes cover. ' +
-		'The bones of files without gl_avatar are matched by name, by humanoid part and by position.',
+		'Binds each content file to the skeleton, joins clips that have the same name, and hides the body parts that clothes cover. ' +
+		'The bones of files without gl_avatar are matched by name, humanoid role and position.',
 	examples: [
 		'body.glb coat.glb hat.glb -o avatar.glb',
 		'rover.glb --attach drill.glb=ToolMount -o rover-with-drill.glb',

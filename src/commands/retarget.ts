@@ -9,24 +9,27 @@ import { CLIPS, MODEL_OUTPUT } from './shared-flags.js';
 const BONE_MAP = textFlag(
 	'boneMap',
 	'FILE',
-	'The output of --print-map, edited; or JSON pairs {"source bone": "target bone"}.',
+	'A JSON file with the edited output of --print-map, or with pairs: {"source bone": "target bone"}.',
 );
 const PRINT_MAP = switchFlag('printMap', 'Print the bones and chains that were found, as JSON, and write nothing.');
-const LOCK_FEET = switchFlag('lockFeet', "Plant the soles on the floor wherever SOURCE's are planted.");
-const LOCK_HANDS = switchFlag('lockHands', "Keep the hands together wherever SOURCE's are, as on a two-handed grip.");
+const LOCK_FEET = switchFlag('lockFeet', "Keep the feet planted on the floor whenever SOURCE's are planted.");
+const LOCK_HANDS = switchFlag('lockHands', "Keep the hands together whenever SOURCE's are, as in a two-handed grip.");
 const FLOOR = numberFlag(
 	'floor',
 	'Y',
 	"The height of SOURCE's floor, in its units. Default: where its feet stand.",
 	JOB_OPTIONS.floor,
 );
-const NAME_FROM_FILE = switchFlag('nameFromFile', "Name the clips after SOURCE's file, as a clip with no name is.");
+const NAME_FROM_FILE = switchFlag(
+	'nameFromFile',
+	"Name every clip after SOURCE's file. By default, only unnamed clips are.",
+);
 
 export const retarget: Command = {
 	name: 'retarget',
-	summary: "Give a humanoid or a creature another's clips",
+	summary: 'Transfer clips to a humanoid or a creature with a different skeleton',
 	description:
-		'Writes TARGET with SOURCE\'s clips, under their names. With several sources or a glob, they are named as "clips add" names them. Bones are found by name and by the shape of the skeleton; axes, bind pose, facing, units and height are corrected. Creatures are paired by their chains: spine, neck, tail, legs, wings and fins.',
+		'Writes TARGET with the clips of SOURCE added. Clips keep their names, but with several sources or a glob they are named as in "clips add". Bones are detected by name and by the shape of the skeleton. Differences in axes, bind pose, facing, units and height are corrected. Creatures are matched by their bone chains: spine, neck, tail, legs, wings and fins.',
 	examples: [
 		'library.glb avatar.vrm --clip Walk --lock-feet -o walking.vrm',
 		'"captures/*.bvh" hero.glb -o hero-animated.glb',
@@ -34,8 +37,12 @@ export const retarget: Command = {
 		'library.glb odd-rig.glb --print-map > map.json',
 	],
 	inputs: [
-		{ name: 'source', many: 'one or more', description: 'The rig that has the clips; or many, or globs' },
-		{ name: 'target', description: 'The rig that gets them' },
+		{
+			name: 'source',
+			many: 'one or more',
+			description: 'The rig that has the clips. It may be several paths or globs',
+		},
+		{ name: 'target', description: 'The rig to add the clips to' },
 	],
 	output: { ...MODEL_OUTPUT, unless: PRINT_MAP },
 	flags: [CLIPS, LOCK_FEET, LOCK_HANDS, FLOOR, NAME_FROM_FILE, BONE_MAP, PRINT_MAP],

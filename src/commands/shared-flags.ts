@@ -28,27 +28,31 @@ export const JSON_OUTPUT = switchFlag('json', 'Print the result as JSON.');
 export const MAX_DEVIATION = numberFlag(
 	'maxDeviation',
 	'X',
-	"Exit 1 and write nothing if a vertex moves by more than this share of the model's size.",
+	"Exit with 1 and write nothing if a vertex moves by more than this fraction of the model's size.",
 	JOB_OPTIONS.maxDeviation,
 );
 export const BONE_MAP = textFlag(
 	'boneMap',
 	'FILE',
-	'JSON that gives the match of bones whose names do not find one: {"theirs": "ours"}.',
+	'A JSON file that matches bones whose names differ: {"bone in the added file": "bone in the model"}.',
 );
-export const CLIPS = listFlag('clips', 'NAME', 'A clip, by its name or its place from 0. Default: all.');
+export const CLIPS = listFlag('clips', 'NAME', 'A clip, by name or by index from 0. Default: all clips.');
 export const ONE_CLIP = textFlag(
 	'clip',
 	'NAME',
-	'The clip, by its name or its place from 0. Not needed where there is one.',
+	'The clip, by name or by index from 0. It is not needed if the model has only one.',
 );
 export const SET = recordFlag(
 	'set',
 	'Name.Stage=VALUE',
-	'The value of a stage, in place of its initial one. Angles are in degrees.',
+	'Set an articulation stage to a value other than its initial one. Angles are in degrees.',
 	parseDecimal,
 );
-export const VALUES = textFlag('values', 'FILE', 'Stage values as JSON: {"Name.Stage": 30}. --set overrides them.');
+export const VALUES = textFlag(
+	'values',
+	'FILE',
+	'A JSON file of stage values: {"Name.Stage": 30}. --set overrides them.',
+);
 
 export const RESOURCE_ROOT = listFlag(
 	'resourceRoots',
@@ -60,7 +64,7 @@ export const UNKNOWN = choiceFlag(
 	UNKNOWN_CHOICES,
 	'What to do with an unknown extension. Default: keep it, unless it seems to hold indices that change.',
 );
-const FAIL_ON_WARNING = switchFlag('failOnWarning', 'Exit 1 and write nothing if there is any warning.');
+const FAIL_ON_WARNING = switchFlag('failOnWarning', 'Exit with 1 and write nothing if there is any warning.');
 
 function adviseOnCode(text: string): string {
 	if (text.includes(',')) return ' Give the flag once for each code.';
@@ -70,7 +74,7 @@ function adviseOnCode(text: string): string {
 }
 
 const ALLOW: Flag<string[]> = converted(
-	listFlag('allow', 'CODE', 'Let warnings of this code pass --fail-on-warning.'),
+	listFlag('allow', 'CODE', 'Exempt warnings with this code from --fail-on-warning.'),
 	(codes) => {
 		const stray = codes.find((code) => !WARNING_CODES.includes(code));
 		if (stray === undefined) return codes;
@@ -78,16 +82,20 @@ const ALLOW: Flag<string[]> = converted(
 	},
 );
 
-export const REPORT = textFlag('report', 'FILE', 'Write what was read, done and written, as JSON.');
-export const DEPFILE = textFlag('depfile', 'FILE', 'Write the files that each output was made of, for Make or Ninja.');
+export const REPORT = textFlag('report', 'FILE', 'Write a JSON report of the inputs, the steps and the outputs.');
+export const DEPFILE = textFlag(
+	'depfile',
+	'FILE',
+	'Write a dependency file for Make or Ninja, which lists the inputs of each output.',
+);
 export const JOBS = numberFlag(
 	'jobs',
 	'N',
-	'How many are worked on at once. Default: one for every four, up to the number of cores.',
+	'The number of parallel workers. Default: one for every four files or outfits, up to the number of cores.',
 	aNumber({ least: 1, whole: true }),
 );
 export const SHARD: Flag<Shard> = converted(
-	textFlag('shard', 'I/N', 'Do only share I of N, counted from 1.'),
+	textFlag('shard', 'I/N', 'Split the batch into N shards, and run only shard I. I counts from 1.'),
 	(text) => {
 		const [index, count] = /^(\d{1,9})\/(\d{1,9})$/.exec(text)?.slice(1).map(Number) ?? [0, 0];
 		if (index < 1 || index > count) throw misuseOf(SHARD, 'I/N, with I from 1 to N', text);

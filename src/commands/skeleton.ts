@@ -10,31 +10,31 @@ const apply = oneModelCommand({
 	name: 'skeleton apply',
 	summary: "Apply the armature's transform and the joints' scales",
 	description:
-		'Makes the nodes above the skeleton the identity, and gives the joints a scale of 1. Meshes, props and clips follow, so the model looks and moves as it did.',
+		'Resets the transforms of the nodes above the skeleton to the identity, and gives the joints a scale of 1. Meshes, props and clips are adjusted, so the model looks and moves as before.',
 	examples: ['mixamo.glb -o hero.glb', 'hero.glb --scale 1.1 --turn 180 -o hero.glb'],
 	flags: [
 		numberFlag('scale', 'X', 'Also resize the whole model about the origin, by this factor.', JOB_OPTIONS.scale),
-		numberFlag('turn', 'DEGREES', 'Also turn the whole model about the Y axis. 90 takes +Z to +X.', JOB_OPTIONS.turn),
+		numberFlag('turn', 'DEGREES', 'Also rotate the whole model about the Y axis. 90 turns +Z to +X.', JOB_OPTIONS.turn),
 	],
 });
 
 const prune = oneModelCommand({
 	name: 'skeleton prune',
-	summary: 'Remove joints that move nothing, are named, or cost least',
+	summary: 'Remove unused joints, named joints, or joints over a limit',
 	description:
-		'By default, removes only bones whose loss moves nothing, such as end bones and IK helpers. Other bones hand on their weights and motion, and what that costs is measured.',
+		'By default, removes only bones that affect no vertex, such as end bones and IK helpers. With --remove or --max-joints, the weights and motion of removed bones go to the remaining ones, and the error is measured.',
 	examples: [
 		'hero.glb -o lean.glb',
 		'hero.glb --remove "*Hand*" --keep "*Hand" -o mittens.glb',
 		'hero.glb --max-joints 24 -o crowd.glb',
 	],
 	flags: [
-		listFlag('remove', 'GLOB', 'Remove these bones, whatever that costs.'),
+		listFlag('remove', 'GLOB', 'Remove these bones, even if that moves vertices.'),
 		listFlag('keepJoints', 'GLOB', 'Never remove these bones.'),
 		numberFlag(
 			'maxJoints',
 			'N',
-			'The most joints that a skeleton keeps. The rest are refitted.',
+			'The maximum number of joints in a skeleton. The weights of removed joints are refitted to the others.',
 			JOB_OPTIONS.maxJoints,
 		),
 		MAX_DEVIATION,
@@ -43,13 +43,13 @@ const prune = oneModelCommand({
 
 const rename = oneModelCommand({
 	name: 'skeleton rename',
-	summary: "Rename bones to Mixamo's, Unreal's or VRM's names, by a map, or without a prefix",
+	summary: 'Rename bones to a convention or by a map, or strip their prefixes',
 	description:
-		'Nothing moves. Give files of clips the same command as their model. Content files fit a renamed skeleton file as they are.',
+		'Renames bones, and moves nothing. Run the same command on the model and on its clip files. Content files still fit a renamed skeleton file.',
 	examples: ['hero.glb --to unreal -o out/hero.glb', 'hero.glb walk.glb run.glb --strip-prefix -o out/'],
 	flags: [
 		choiceFlag('to', CONVENTION_NAMES, "Give a humanoid's bones the names of this convention."),
-		textFlag('boneMap', 'FILE', 'JSON that gives new names, and wins over the other options: {"old": "new"}.'),
+		textFlag('boneMap', 'FILE', 'A JSON file of new names, which overrides the other options: {"old": "new"}.'),
 		switchFlag('stripPrefix', 'Drop prefixes such as "mixamorig:", "Bip01 " and "DEF-".'),
 	],
 });
@@ -58,11 +58,15 @@ const rest = oneModelCommand({
 	name: 'skeleton rest',
 	summary: 'Change the rest pose to a T-pose, an A-pose or the bind pose',
 	description:
-		'Only the joints move, and every clip plays as before. To bind the meshes in the new pose, follow it with strict --bind-pose rest.',
+		'Poses the joints without changing the bind pose, and every clip plays as before. To bind the meshes in the new pose, run "strict --bind-pose rest" afterwards.',
 	examples: ['hero.glb --pose t -o hero.glb', 'fox.glb --pose bind -o fox.glb'],
 	flags: [
-		choiceFlag('pose', REST_POSES, 'Required. t and a straighten a humanoid. bind is for any rig with a skin.'),
-		textFlag('boneMap', 'FILE', 'JSON that names the humanoid bones that are not found: {"hips": "Pelvis"}.'),
+		choiceFlag(
+			'pose',
+			REST_POSES,
+			'The new rest pose, which must be given. The T-pose and the A-pose need a humanoid. The bind pose works for any rig with a skin.',
+		),
+		textFlag('boneMap', 'FILE', 'A JSON file that names humanoid bones that are not detected: {"hips": "Pelvis"}.'),
 	],
 });
 

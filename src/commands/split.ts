@@ -8,33 +8,37 @@ const PART = listFlag(
 	'NODE',
 	'A mesh or prop to split off, or a glob for several. Default: every skinned mesh but the largest.',
 );
-const PROPS = switchFlag('props', 'Split off every unskinned mesh that hangs on a joint.');
+const PROPS = switchFlag('props', 'Split off every unskinned mesh that is parented to a joint.');
 const JOIN_AS = textFlag('joinAs', 'NAME', 'Put all the parts into one content file of this name.');
 const SKELETON_ONLY = switchFlag('skeletonOnly', 'Split nothing off: the skeleton file keeps every mesh.');
 const PLACE = converted(
 	listFlag(
 		'places',
 		'[NAME=]NODE',
-		'A node for the skeleton file to offer as a place to attach to, or a glob for several.',
+		'Expose a node of the skeleton file as an attachment node for content files. A glob exposes several.',
 	),
 	(texts) => Object.fromEntries(texts.map(parsePlace)),
 );
 const BODY_IDS = textFlag(
 	'bodyIds',
 	'FILE|auto',
-	'A PNG with body ids in its red channel, or auto to make one from the joints and hide what each part covers.',
+	'A PNG with body ids in its red channel. With auto, the ids are generated from the joints, and each part hides what it covers.',
 );
 const BODY_MATERIAL = textFlag(
 	'bodyMaterial',
 	'NAME',
-	"The material that the --body-ids image is for. Default: the largest primitive's.",
+	'The material that the --body-ids image is for. Default: the material of the largest primitive.',
 );
 const LOOK = listFlag(
 	'looks',
 	'MATERIAL',
-	'Write a content file that gives its textures to the material of this name.',
+	'Write a texture override: a content file that replaces the textures of the material of this name.',
 );
-const SKELETON = textFlag('skeleton', 'FILE', 'The input is a lone garment: make it content for this skeleton.');
+const SKELETON = textFlag(
+	'skeleton',
+	'FILE',
+	'Treat the input as a garment with no body, and make it a content file for this skeleton file.',
+);
 const AUTHOR = textFlag('author', 'TEXT', 'Who made the content. It is written into each content file.');
 const LICENSE = textFlag(
 	'license',
@@ -53,7 +57,7 @@ const parseIds = (text: string) =>
 const HIDES_BY_PART = recordFlag(
 	'hides',
 	'PART=IDS',
-	'The body ids or part names, joined by commas, that a part hides; PART=auto or just auto works them out.',
+	'The body parts that a part hides, as ids or names separated by commas. PART=auto detects them for one part, and auto for all parts.',
 	parseIds,
 );
 const HIDES: Flag<SplitAvatarOptions['hides']> = {
@@ -65,7 +69,7 @@ export const split = batchable({
 	name: 'split',
 	summary: 'Split a dressed character into a skeleton file and content files',
 	description:
-		'Writes skeleton.glb, and a gl_avatar content file for each part. Each is valid alone, and "build" puts any choice of them together.',
+		'Writes skeleton.glb, and a gl_avatar content file for each part. Each file is valid glTF on its own, and "build" merges any combination of them.',
 	examples: [
 		'dressed.glb --body-ids auto -o wardrobe',
 		'knight.glb --props --part "*_Cape" -o wardrobe',

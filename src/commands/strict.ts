@@ -6,7 +6,7 @@ import { MAX_DEVIATION } from './shared-flags.js';
 const CONFLICTS = choiceFlag(
 	'conflicts',
 	CONFLICT_CHOICES,
-	'For skins bound in different poses: fit the vertices and measure, add exact helper joints, or exit 1. Default: rebind.',
+	'What to do with skins that were bound in different poses: refit the vertices and measure the error, add helper joints with no error, or exit with 1. Default: rebind.',
 );
 const BIND_POSE = choiceFlag(
 	'bindPose',
@@ -18,7 +18,7 @@ export const STRICT_FLAGS = [CONFLICTS, BIND_POSE];
 
 export const strict = oneModelCommand({
 	name: 'strict',
-	summary: 'Repair skins to KHR_skin_strict',
+	summary: 'Make skins follow the rules of KHR_skin_strict',
 	description:
 		'Gives each skin one connected tree of plain joints that no other skin shares, and rebinds the vertices so that they deform as before.',
 	examples: ['robot.glb -o strict.glb', 'knight.glb --conflicts helpers -o strict.glb'],

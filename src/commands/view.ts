@@ -8,7 +8,7 @@ import type { Screen } from './terminal.js';
 const PORT = numberFlag(
 	'port',
 	'N',
-	'The port to listen on, at 127.0.0.1. Default: 0, which takes any free one.',
+	'The port to listen on, at 127.0.0.1. Default: 0, which picks a free port.',
 	aNumber({ least: 0, most: 65535, whole: true }),
 );
 const NO_OPEN = switchFlag('noOpen', 'Only print the address, and open no browser.');
@@ -48,10 +48,10 @@ async function answer({ inputs, options, get }: Request, screen: Screen): Promis
 
 export const view: Command = {
 	name: 'view',
-	summary: 'Try on clothes, move joints, see weights and what a step changed',
+	summary: 'Open models in a browser, to try on clothes and inspect rigs',
 	description:
 		'Opens the models in a page that is served to this machine only, and prints its address. ' +
-		'The page exports what is chosen in it, with the "build" command line that gives the same file.',
+		'The page can export the current selection, and shows the "build" command that writes the same file.',
 	examples: ['body.glb coat.glb hat.glb', 'art/', '--compare hero.glb hero.build.glb'],
 	inputs: [
 		{

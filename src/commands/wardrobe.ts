@@ -10,15 +10,15 @@ import { SHARD } from './shared-flags.js';
 
 const OUTFIT = listFlag('outfits', 'NAME', 'Build only this outfit.');
 const LIST = switchFlag('list', "Print the outfits' names, one a line, and build nothing.");
-const FORMAT = choiceFlag('format', FORMAT_NAMES, 'What the outfits are written as. Default: glb.');
+const FORMAT = choiceFlag('format', FORMAT_NAMES, 'The format of the outfits. Default: glb.');
 const OPTIMIZE = converted(
-	switchFlag('optimize', 'Optimize each outfit, with any options that the manifest has for that.'),
+	switchFlag('optimize', 'Optimize each outfit, with the "optimize" options of the manifest if it has any.'),
 	() => ({ isOn: true }),
 );
 const MAX_OUTFITS = numberFlag(
 	'maxOutfits',
 	'N',
-	`The most that the slots may make. Default: ${DEFAULT_MAX_OUTFITS}.`,
+	`The maximum number of outfits that the slots may combine into. Default: ${DEFAULT_MAX_OUTFITS}.`,
 	aMaxOutfits,
 );
 
@@ -43,14 +43,14 @@ export const wardrobe: Command = {
 	name: 'wardrobe',
 	summary: 'Build many outfits of one skeleton, from a manifest',
 	description:
-		'Builds each named outfit, and each combination of the slots, with the bytes that "build" would give. ' +
-		'The options of "build" may stand in the manifest, and those given here are applied after them.',
+		'Builds each named outfit and each combination of the slots, exactly as "build" would. ' +
+		'The manifest may contain options of "build". Options on the command line are applied after those.',
 	examples: [
 		'wardrobe.json -o outfits',
 		'wardrobe.json --outfit winter --depfile winter.d -o outfits',
 		'wardrobe.json --list',
 	],
-	inputs: [{ name: 'manifest', description: 'JSON with a "version", a "skeleton", and "outfits" or "slots"' }],
+	inputs: [{ name: 'manifest', description: 'A JSON file with a "version", a "skeleton", and "outfits" or "slots"' }],
 	output: { value: 'DIR', description: 'The folder to write to', unless: LIST },
 	flags: [OUTFIT, LIST, FORMAT, MAX_OUTFITS, OPTIMIZE, ...build.flags],
 	plan: planOutfits,

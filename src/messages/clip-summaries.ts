@@ -18,8 +18,8 @@ function describeChange({ distance, name, degrees }: ClipChange): string {
 export function summariseLoop({ clips }: LoopClipsReport): string[] {
 	return clips.map(({ name, blend, channels, moved, travel }) => {
 		const parts = [
-			channels > 0 ? `closed over ${short(blend)} s, which ${describeChange(moved)}` : 'loops already',
-			travel.distance > 0 && `keeps ${short(travel.distance)} units of travel`,
+			channels > 0 ? `blended over ${short(blend)} s, which ${describeChange(moved)}` : 'loops already',
+			travel.distance > 0 && `keeps ${short(travel.distance)} units of root motion`,
 			travel.degrees !== 0 && `keeps a turn of ${travel.degrees.toFixed(1)}°`,
 		];
 		return `clips: ${quoteClip(name)}: ${parts.filter(Boolean).join('; ')}`;
@@ -44,14 +44,14 @@ export function summariseGround({ floor, feet, solesFrom, clips }: GroundClipsRe
 	const named = feet.includes('') ? pluralize(feet.length, 'foot', 'feet') : quoteAll(feet);
 	const soles = feet.length > 0 ? `the soles of ${named}` : "the model's lowest points";
 	return [
-		`clips: the floor is at ${floor}, for ${soles}, which are taken from the ${solesFrom}`,
+		`clips: the floor is at ${floor}; ${soles} are measured on the ${solesFrom}`,
 		...clips.map(({ name, shift, offFloor, lock }) => {
 			if (shift === null) return `clips: ${quoteClip(name)}: left as it is`;
 			const parts = [
-				shift === 0 ? 'stands at the floor' : `${shift > 0 ? 'raised' : 'lowered'} by ${short(Math.abs(shift))} units`,
-				`standing soles are within ${Number(offFloor.toFixed(4))} of it`,
+				shift === 0 ? 'already on the floor' : `${shift > 0 ? 'raised' : 'lowered'} by ${short(Math.abs(shift))} units`,
+				`planted soles are within ${Number(offFloor.toFixed(4))} of the floor`,
 				lock &&
-					`slide went from ${short(lock.slideBefore)} to ${short(lock.slide)}, which ${describeChange(lock.moved)}`,
+					`foot sliding went from ${short(lock.slideBefore)} to ${short(lock.slide)}, which ${describeChange(lock.moved)}`,
 			];
 			return `clips: ${quoteClip(name)}: ${parts.filter(Boolean).join('; ')}`;
 		}),

@@ -27,7 +27,7 @@ export function textsOf(log: readonly LogEntry[], severity: Severity): string[] 
 
 export function describeFailure({ code, file, pointer, phrase }: Failure): string {
 	const message = spellForCommandLine(phrase);
-	if (code === 'INTERNAL') return `${message}. This is a fault in gltf-rig; --verbose shows where.`;
+	if (code === 'INTERNAL') return `${message}. This is a bug in gltf-rig. Use --verbose to see the stack trace.`;
 	return `${formatDiagnostic({ file, pointer, message })} [${code}]`;
 }
 

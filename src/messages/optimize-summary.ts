@@ -41,8 +41,8 @@ const APART: Record<ApartReason, string> = {
 	switched: 'shown and hidden',
 	extension: 'needed by an extension',
 	mirrored: 'mirrored by a clip',
-	morphs: 'morph tracks of another kind',
-	geometry: 'points, lines or unlike primitives',
+	morphs: 'incompatible morph tracks',
+	geometry: 'points, lines or incompatible primitives',
 };
 
 function listNodes(names: readonly string[]): string {
@@ -56,7 +56,7 @@ function summariseJoin({ joined, apart }: JoinReport): string[] {
 	return [
 		...joined.map(({ node, from }) => `join: ${listNodes(from)} in ${node ? quote(node) : 'one node'}`),
 		...[...groupBy(apart, ({ reason }) => reason)].map(
-			([reason, nodes]) => `join: apart (${APART[reason]}): ${listNodes(nodes.map(({ node }) => node))}`,
+			([reason, nodes]) => `join: not joined (${APART[reason]}): ${listNodes(nodes.map(({ node }) => node))}`,
 		),
 	];
 }
@@ -65,7 +65,7 @@ function summariseSimplify({ before, levels }: SimplifyReport): string[] {
 	return levels.map(({ triangles, deviation }, level) => {
 		const count = `${level > 0 ? `level ${level} has ` : ''}${triangles} of ${pluralize(before, 'triangle')}`;
 		const worst = deviation?.meshes[0]?.worst;
-		return `simplify: ${count}${level > 0 ? '' : ' stay'}; ${describeOutcome(deviation)}${worst ? ` ${describeInstant(worst)}` : ''}`;
+		return `simplify: ${count}${level > 0 ? '' : ' remain'}; ${describeOutcome(deviation)}${worst ? ` ${describeInstant(worst)}` : ''}`;
 	});
 }
 
@@ -81,8 +81,8 @@ function summariseSteps({ steps }: OptimizeRigReport): string[] {
 		const oldKeys = pluralize(keys.before, 'key');
 		lines.push(
 			keys.after > keys.before
-				? `clips: ${ofTracks} stay, and ${oldKeys} became ${keys.after}`
-				: `clips: ${ofTracks} and ${keys.after} of ${oldKeys} stay`,
+				? `clips: ${ofTracks} remain, and ${oldKeys} became ${keys.after}`
+				: `clips: ${ofTracks} and ${keys.after} of ${oldKeys} remain`,
 		);
 	}
 	return lines;

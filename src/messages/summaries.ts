@@ -52,7 +52,7 @@ const SUMMARISERS: { [Name in keyof Reports]: Summariser<Reports[Name]> } = {
 	setRestPose: summariseRest,
 	splitAvatar: summariseSplit,
 	writeCatalog: ({ skeletons, items, slots, clipFiles }) =>
-		`catalog: ${pluralize(skeletons, 'skeleton')}, ${pluralize(items, 'item')}, ${pluralize(slots, 'slot')}, ${pluralize(clipFiles, 'file')} of clips`,
+		`catalog: ${pluralize(skeletons, 'skeleton')}, ${pluralize(items, 'item')}, ${pluralize(slots, 'slot')}, ${pluralize(clipFiles, 'clip file')}`,
 	fitGarment: summariseFit,
 	optimizeRig: summariseOptimize,
 	// They are in the table of `optimizeRig`.
@@ -69,7 +69,7 @@ export function summarise(reports: Partial<Reports>): string[] {
 const METHODS: Record<MatchMethod, string> = {
 	map: 'by the bone map',
 	name: 'by name',
-	humanoid: 'by humanoid part',
+	humanoid: 'by humanoid role',
 	position: 'by position',
 	shape: 'by chain shape',
 };
@@ -87,7 +87,7 @@ function summariseContent(content: MergedContent): string[] {
 		moved > 0 && `moved by up to ${Number(moved.toPrecision(3))} units onto the body's bones`,
 		offset && `joints up to ${Number(offset.distance.toPrecision(3))} units from the body's`,
 		scale !== 1 && `scaled by ${Number(scale.toPrecision(6))}`,
-		grafted.length > 0 && `grafted ${quoteAll(grafted)}`,
+		grafted.length > 0 && `added the bones ${quoteAll(grafted)}`,
 		clipsJoined.length > 0 && `joined the clips ${quoteAll(clipsJoined)}`,
 		...renamed.map(({ kind, from, to }) => `${kind} ${quote(from)} is now ${quote(to)}`),
 	].filter(Boolean);
@@ -105,7 +105,7 @@ function summariseMerge({
 	meshesMorphed,
 	duplicates: { images, materials },
 }: MergeAvatarReport): string[] {
-	const spared = [images > 0 && pluralize(images, 'image'), materials > 0 && pluralize(materials, 'material')].filter(
+	const repeats = [images > 0 && pluralize(images, 'image'), materials > 0 && pluralize(materials, 'material')].filter(
 		Boolean,
 	);
 	const hiding = [
@@ -115,7 +115,7 @@ function summariseMerge({
 	return [
 		...contents.flatMap(summariseContent),
 		...(hiding.length > 0 ? [`merge: hid ${pluralize(hiddenIds.length, 'body part')}: ${hiding.join(', ')}`] : []),
-		...(spared.length > 0 ? [`merge: left out ${spared.join(' and ')} that would have been stored twice`] : []),
+		...(repeats.length > 0 ? [`merge: deduplicated ${repeats.join(' and ')}`] : []),
 		...(meshesMorphed > 0 ? [`merge: set morph targets on ${pluralize(meshesMorphed, 'mesh', 'meshes')}`] : []),
 	];
 }
@@ -185,7 +185,7 @@ function summarisePose({ clip, time, nodesPosed, tracksAdded, meshesFrozen }: Ba
 	const changes = [
 		`${pluralize(nodesPosed, 'node')} posed`,
 		tracksAdded > 0 && `${pluralize(tracksAdded, 'track')} added to keep the clips as they were`,
-		meshesFrozen > 0 && `${pluralize(meshesFrozen, 'mesh', 'meshes')} made plain`,
+		meshesFrozen > 0 && `${pluralize(meshesFrozen, 'mesh', 'meshes')} made static`,
 	];
 	return `pose: ${clip === null ? 'the rest pose' : `${quote(clip)} at ${Number(time.toFixed(4))} s`}: ${changes.filter(Boolean).join(', ')}`;
 }
@@ -200,7 +200,7 @@ function summariseAddedClips({ clips }: AddClipsReport): string[] {
 function summariseTravel({ hips, clips }: TravelReport, done: string): string[] {
 	return clips.map(({ name, distance, degrees }) => {
 		const turn = degrees === undefined ? '' : ` and ${Number(degrees.toFixed(1))}° of its turn`;
-		return `clips: ${quoteClip(name)}: ${Number(distance.toFixed(4))} units of the travel of ${hips ? quote(hips) : 'the hips'}${turn} ${done}`;
+		return `clips: ${quoteClip(name)}: ${Number(distance.toFixed(4))} units of horizontal movement of ${hips ? quote(hips) : 'the hips'}${turn} ${done}`;
 	});
 }
 
@@ -229,7 +229,7 @@ function summariseRetarget(report: RetargetReport): string[] {
 const roundLength = (value: number) => Number(value.toPrecision(4));
 
 function describeRig(role: string, { floor, floorFrom, referenceFrom }: RetargetedRig): string {
-	return `the ${role}'s floor is at ${floor}, ${FLOORS[floorFrom]}; turns count from ${REFERENCES[referenceFrom]}`;
+	return `the ${role}'s floor is at ${floor}, ${FLOORS[floorFrom]}; rotations are measured from ${REFERENCES[referenceFrom]}`;
 }
 
 function describeClip({ name, keys, duration, feet }: RetargetedClip): string {
@@ -241,9 +241,9 @@ function describeClip({ name, keys, duration, feet }: RetargetedClip): string {
 
 function summariseSource({ clips, bones, scale, source, target, map }: RetargetedSource): string[] {
 	const chains = Object.keys(map.chains ?? {}).filter((name) => map.chains?.[name]);
-	const legs = `legs of ${roundLength(source.legLength)} and ${roundLength(target.legLength)}`;
+	const legs = `leg lengths of ${roundLength(source.legLength)} and ${roundLength(target.legLength)}`;
 	const rigs = [
-		`${pluralize(bones, 'bone')} follow; lengths are scaled by ${roundLength(scale)}, for ${legs}`,
+		`${pluralize(bones, 'bone')} matched; lengths are scaled by ${roundLength(scale)}, for ${legs}`,
 		...(chains.length > 0 ? [`paired ${pluralize(chains.length, 'chain')}: ${quoteAll(chains)}`] : []),
 		describeRig('source', source),
 		describeRig('target', target),

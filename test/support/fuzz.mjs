@@ -73,7 +73,7 @@ const property = fc.asyncProperty(
 		]) {
 			let err = '';
 			exits[await main([...args, '--verbose'], { out() {}, err: (text) => (err += text) })]++;
-			if (err.includes('a fault in gltf-rig')) throw new Error(err);
+			if (err.includes('a bug in gltf-rig')) throw new Error(err);
 		}
 	},
 );

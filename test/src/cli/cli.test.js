@@ -125,7 +125,7 @@ describe('inspect', () => {
 		for (const text of [
 			'  Hips\n    Spine\n      Chest\n',
 			'"Walk": 1 s, 15 channels on 14 nodes',
-			'place "head": node "Head"',
+			'attachment node "head": node "Head"',
 			'body part 2: "torso"',
 		])
 			expect(out).toContain(text);

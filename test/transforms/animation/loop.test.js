@@ -187,7 +187,7 @@ describe('clips loop', () => {
 		const input = save(path('in.glb'), await toGlb(fall));
 		expect((await runOk('inspect', input)).out).not.toContain('loops');
 		const { out, err } = await runOk('clips', 'loop', input, '--blend', '0.5', '-o', path('out.glb'));
-		expect(out).toMatch(/"Go": closed over 0.5 s, which moved "Strip" by up to .* units, and a bone by 9\d.\d°/);
+		expect(out).toMatch(/"Go": blended over 0.5 s, which moved "Strip" by up to .* units, and a bone by 9\d.\d°/);
 		expect(err).toMatch(/gltf-rig clips trim.*LOOP_GAP_LARGE/);
 		expect((await runOk('inspect', path('out.glb'))).out).toContain('on 1 node; loops');
 		expect((await runOk('clips', 'loop', path('out.glb'), '-o', path('again.glb'))).out).toContain('loops already');

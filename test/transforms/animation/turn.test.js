@@ -162,6 +162,6 @@ describe('clips in-place --turn', () => {
 		save(path('in.glb'), await toGlb(corner()));
 		await runOk('clips', 'root-motion', path('in.glb'), '--turn', '-o', path('root.glb'));
 		const { out } = await runOk('clips', 'in-place', path('root.glb'), '--turn', '-o', path('out.glb'));
-		expect(out).toContain('"Go": 2.8284 units of the travel of "J0" and 120° of its turn removed');
+		expect(out).toContain('"Go": 2.8284 units of horizontal movement of "J0" and 120° of its turn removed');
 	});
 });

@@ -44,7 +44,7 @@ it('packs the clips of a file without meshes, which then move a model by about a
 	const file = scratch();
 	await runOk('clips', 'extract', fixture('mannequin'), '-o', file('clips.glb'));
 	const { out } = await runOk('optimize', file('clips.glb'), '-o', file('small.glb'));
-	expect(out).toMatch(/^clips: (\d+) of \1 tracks and \d+ of \d+ keys stay$/m);
+	expect(out).toMatch(/^clips: (\d+) of \1 tracks and \d+ of \d+ keys remain$/m);
 	expect(
 		jsonOf(readFileSync(file('small.glb'))).bufferViews.map((view) => view.extensions.EXT_meshopt_compression.filter),
 	).toContain('QUATERNION');
