@@ -7,22 +7,24 @@ const PACKAGE = dirname(createRequire(import.meta.url).resolve('gltf-rig/package
 
 /** A pool of one, so that it is known which task a death belongs to. */
 export class WorkerProcess {
-	private readonly pool = new Tinypool({
-		filename: join(PACKAGE, 'dist/src/batch/worker.js'),
-		runtime: 'child_process',
-		serialization: 'advanced',
-		minThreads: 1,
-		maxThreads: 1,
-	});
+	private readonly pool: Tinypool;
 	private running: Promise<unknown> = Promise.resolve();
 	private fail: (error: unknown) => void = () => {};
 
-	constructor() {
+	/** `program` is a path within the package. */
+	constructor(program = 'dist/src/batch/worker.js') {
+		this.pool = new Tinypool({
+			filename: join(PACKAGE, program),
+			runtime: 'child_process',
+			serialization: 'advanced',
+			minThreads: 1,
+			maxThreads: 1,
+		});
 		this.pool.on('error', (error) => this.fail(error));
 	}
 
 	/** Calls an export of the worker, and rejects if the worker dies. `awaitTurn` is what the worker's own stands for. */
-	run<Result>(name: string, task: unknown, awaitTurn: () => Promise<void>): Promise<Result> {
+	run<Result>(name: string, task: unknown, awaitTurn = async () => {}): Promise<Result> {
 		let answer: (message: unknown) => void;
 		let isOver = false;
 		const channel = {

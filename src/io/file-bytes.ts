@@ -58,3 +58,8 @@ export function measureFileBytes(path: string, { resourceRoots }: IOOptions): Pr
 		return { total: countBytes([own, ...beside]), kinds };
 	});
 }
+
+/** As `measureFileBytes`, for a GLB that holds all its resources and is not on the disk. */
+export async function measureGlbBytes(glb: Uint8Array): Promise<FileBytes> {
+	return { total: countBytes([glb]), kinds: countKinds(await new RigIO().binaryToJSON(glb)) };
+}

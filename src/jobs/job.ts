@@ -2,6 +2,7 @@
 // no printed line in either.
 import type { Document, ILogger, VertexLayout } from '@gltf-transform/core';
 import type { HidingCache } from '../../transforms/avatar/hiding-cache.js';
+import type { FileBytes } from '../io/file-bytes.js';
 import type { IOOptions, Output, RigIO } from '../io/rig-io.js';
 import type { Failure } from './failure.js';
 import type { LogEntry } from './job-log.js';
@@ -69,12 +70,14 @@ export interface JobHooks {
 	/** May warn, refuse, or hold back the writing. */
 	beforeWrite?(files: { reads: string[]; outputs: string[]; logger: ILogger }): Promise<void>;
 	createIO?(options: IOOptions): RigIO;
+	/** For a caller whose IO keeps some files in memory. It gives undefined for those on the disk. */
+	measureFile?(path: string): Promise<FileBytes> | undefined;
 	/** Shared by the outfits of a wardrobe. */
 	hidingCache?: HidingCache;
 }
 
 /** What a job works with. */
-export interface JobContext extends Order, Pick<JobHooks, 'hidingCache'> {
+export interface JobContext extends Order, Pick<JobHooks, 'hidingCache' | 'measureFile'> {
 	io: RigIO;
 	files: JobFiles;
 	logger: ILogger;

@@ -107,6 +107,7 @@ class JobRun {
 			},
 			logger: log.logger,
 			hidingCache: hooks.hidingCache,
+			measureFile: hooks.measureFile,
 			keep: (name) => (report) => {
 				result.reports[name] = report;
 			},

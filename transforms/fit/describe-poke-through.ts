@@ -1,10 +1,11 @@
 import { quote } from '../../extensions/util/text.js';
-import type { Poke, PokeThrough } from './poke-through.js';
+import type { Poke } from './poke-probe.js';
+import type { PokeThrough } from './poke-through.js';
 
 /** The share from which it is a warning. */
 const VISIBLE = 0.01;
 
-const percent = (share: number) => `${Number((100 * share).toPrecision(2))}%`;
+export const percent = (share: number) => `${Number((100 * share).toPrecision(2))}%`;
 
 /** As a clause, with no capital and no full stop. */
 export function describePokeThrough({ covered, rest, worst }: PokeThrough): string {

@@ -14,7 +14,7 @@ import { listWeightedJoints } from '../rig/weighted-joints.js';
 import { Assembly } from './assembly.js';
 import { Body } from './body.js';
 import { findHiddenSkin } from './hidden-skin.js';
-import type { Outfit } from './poke-through.js';
+import type { Outfit } from './poke-probe.js';
 
 function writeAssembly({ parts }: Assembly, deformer: Deformer, out: Float64Array): void {
 	for (const { instance, first } of parts)

@@ -159,26 +159,26 @@ function planNoBones({ map }: Match, animations: Animation[]): Plan {
 	return { clips: planWithoutBody(animations), taken };
 }
 
-function planBones(
-	{ rigs, chains, map }: Match,
-	animations: Animation[],
-	apart: Set<Node>,
-	options: RetargetOptions,
-): Plan {
+/** For two humanoids. */
+export function transferOf({ rigs, chains }: Match, floor?: number): Transfer {
 	requireBones(rigs);
 	const bodies = rigs.map(bodyOf);
 	const [from, to] = findReferences([bodies[0], bodies[1]]).map(
 		(reference, side) => new Stance(bodies[side], reference),
 	);
-	const transfer = new Transfer(from, to, options.floor, chains);
+	return new Transfer(from, to, floor, chains);
+}
+
+function planBones(match: Match, animations: Animation[], apart: Set<Node>, options: RetargetOptions): Plan {
+	const transfer = transferOf(match, options.floor);
 	const clips = transferClips(transfer, animations, { ...options, apart });
 	const floor = { ...transfer.floors.target, ...(options.lockFeet && { height: transfer.walkers.target.floor }) };
 	const taken = {
 		bones: transfer.drives.size,
 		scale: transfer.scale,
-		source: describeRig(from, transfer.floors.source),
-		target: describeRig(to, floor),
-		map,
+		source: describeRig(transfer.source, transfer.floors.source),
+		target: describeRig(transfer.target, floor),
+		map: match.map,
 	};
 	return { clips, taken };
 }

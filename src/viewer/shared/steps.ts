@@ -3,17 +3,28 @@ import type { vec3 } from '@gltf-transform/core';
 import type { JobOptions } from '../../jobs/options.js';
 import { flagOf } from '../../messages/spelling.js';
 
-export type StepOptions = Pick<
-	JobOptions,
-	'bake' | 'hide' | 'limit' | 'resourceRoots' | 'unknown' | 'morphs' | 'set' | 'aim'
->;
+/** The options that the page may give to the command of a panel. None of them names a file. */
+export const PANEL_OPTIONS = {
+	retarget: ['clips', 'lockFeet', 'lockHands', 'floor'],
+	optimize: ['maxDeviation', 'atlas', 'maxJoints', 'triangles', 'lods', 'textureSize', 'textureFormat', 'compress'],
+	check: ['body'],
+} as const;
+
+export type PanelCommand = keyof typeof PANEL_OPTIONS;
+export type PanelOptions = Pick<JobOptions, (typeof PANEL_OPTIONS)[PanelCommand][number]>;
+
+export type StepOptions = PanelOptions &
+	Pick<JobOptions, 'bake' | 'hide' | 'limit' | 'resourceRoots' | 'unknown' | 'morphs' | 'set' | 'aim' | 'fit'>;
 
 export interface Step {
-	command: 'build' | 'merge' | 'convert';
+	command: 'build' | 'merge' | 'convert' | 'retarget' | 'optimize';
 	inputs: string[];
 	options: StepOptions;
 	output: string;
 }
+
+/** A step, or a check, which writes nothing. */
+export type Invocation = Step | (Pick<Step, 'inputs' | 'options'> & { command: 'check'; output?: undefined });
 
 /** What the sliders and the target add to an outfit. */
 export interface Posing {
@@ -43,23 +54,24 @@ const QUOTING: Record<Shell, { plain: RegExp; escape: (word: string) => string }
 /** A list or a record is a flag that is repeated. */
 function listTexts(value: StepOptions[keyof StepOptions]): string[] {
 	if (value === undefined) return [];
-	if (Array.isArray(value)) return value;
+	if (Array.isArray(value)) return value.map(String);
 	return typeof value === 'object' ? Object.entries(value).map((pair) => pair.join('=')) : [String(value)];
 }
 
 /** One line for each step, to be pasted into the shell. */
-export function commandLine(steps: readonly Step[], shell: Shell): string {
+export function commandLine(steps: readonly Invocation[], shell: Shell): string {
 	const quoting = QUOTING[shell];
 	const word = (text: string) => (quoting.plain.test(text) ? text : `'${quoting.escape(text)}'`);
 	const flags = ([option, value]: [string, StepOptions[keyof StepOptions]]): string[] => {
 		if (value === false) return [`--no-${flagOf(option)}`];
-		return listTexts(value).map((text) => `--${flagOf(option)} ${word(text)}`);
+		if (value === true) return [`--${flagOf(option)}`];
+		const texts = option === 'lods' ? [listTexts(value).join()] : listTexts(value);
+		return texts.map((text) => `--${flagOf(option)} ${word(text)}`);
 	};
 	return steps
-		.map(({ command, inputs, options, output }) =>
-			['gltf-rig', command, ...inputs.map(word), ...Object.entries(options).flatMap(flags), '-o', word(output)].join(
-				' ',
-			),
-		)
+		.map(({ command, inputs, options, output }) => {
+			const target = output === undefined ? [] : ['-o', word(output)];
+			return ['gltf-rig', command, ...inputs.map(word), ...Object.entries(options).flatMap(flags), ...target].join(' ');
+		})
 		.join(shell === 'posix' ? ' &&\n' : '\n');
 }

@@ -114,6 +114,11 @@ export class CreatureTransfer implements Walkers {
 		}
 	}
 
+	/** Where the source's body and the target's are when each stands on its floor. */
+	get anchors(): [Vector, Vector] {
+		return [this.anchor, placeOf(this.target, this.to.tree.pose)];
+	}
+
 	perform(clip: Clip): Performance {
 		const { from, to, target, drives, turn } = this;
 		const [theirs, reference] = [from.tree.pose, to.tree.pose];
