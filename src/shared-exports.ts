@@ -81,6 +81,7 @@ export type { Timeline, TimelineKey } from '../transforms/articulation/timeline.
 export type { ImageEncoder } from '../transforms/avatar/images.js';
 export { type MergeAvatarOptions, type MergeAvatarReport, mergeAvatar } from '../transforms/avatar/merge-avatar.js';
 export { type SplitAvatarOptions, type SplitAvatarResult, splitAvatar } from '../transforms/avatar/split-avatar.js';
+export type { Progress } from '../transforms/base/task.js';
 export type { BoneMap } from '../transforms/bones/bone-names.js';
 export { type BuildRigOptions, type BuildRigReport, buildRig } from '../transforms/build/build-rig.js';
 export { fitGarment } from '../transforms/fit/fit-garment.js';
@@ -92,6 +93,7 @@ export {
 	type MeasureDeviationOptions,
 	type MeshDeviation,
 	measureDeviation,
+	measureDeviationAsync,
 } from '../transforms/measure/deviation.js';
 export { optimizeRig } from '../transforms/optimize/optimize-rig.js';
 export type { OptimizeRigOptions, OptimizeRigReport } from '../transforms/optimize/options.js';

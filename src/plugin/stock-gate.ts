@@ -4,6 +4,7 @@ import { type Document, Logger } from '@gltf-transform/core';
 import { option, phrase } from '../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { copyOfDocument } from '../../transforms/base/copy.js';
+import { finish } from '../../transforms/base/work.js';
 import { compareSnapshots } from '../../transforms/measure/deviation.js';
 import { describeOutcome, refuseDeviation } from '../../transforms/measure/gate.js';
 import { RigSnapshot } from '../../transforms/rig/snapshot.js';
@@ -28,7 +29,7 @@ export class StockGate {
 		const [own, logger] = [document.getLogger(), new Logger(Logger.Verbosity.SILENT)];
 		const io = new RigIO({ logger });
 		const bytes = await io.writeBinary(document.setLogger(logger)).finally(() => document.setLogger(own));
-		const deviation = compareSnapshots(this.before, RigSnapshot.sharing(await io.readBinary(bytes)));
+		const deviation = finish(compareSnapshots(this.before, RigSnapshot.sharing(await io.readBinary(bytes))));
 		refuseDeviation(deviation, this.maxDeviation);
 		own.info(`Against its input, the output ${describeOutcome(deviation)}.`);
 	}

@@ -7,6 +7,7 @@ import { findExtension } from '../../extensions/property/definitions.js';
 import { NamePool, quote } from '../../extensions/util/text.js';
 import { aBoolean, aString, listOf, type OptionSchemas, recordOf } from '../base/options.js';
 import { type Diagnosed, defineTransform, type Outcome, type Reporting } from '../base/transform.js';
+import type { Work } from '../base/work.js';
 import { isJoint, NodeMaker } from '../edit/nodes.js';
 import { listMotions } from '../rig/stages.js';
 import { checkKeepStrict, keepStrict } from '../skin/strict-skins.js';
@@ -66,7 +67,7 @@ export function bakeArticulations(options: BakeArticulationsOptions = {}): Trans
 	return defineTransform('bakeArticulations', BAKE_OPTIONS, options, bake);
 }
 
-function bake(document: Document, options: BakeArticulationsOptions): Outcome<BakeArticulationsReport> {
+function* bake(document: Document, options: BakeArticulationsOptions): Work<Outcome<BakeArticulationsReport>> {
 	if (options.keep && options.timeline) {
 		throw new RigError(
 			'USAGE',
@@ -109,7 +110,7 @@ function bake(document: Document, options: BakeArticulationsOptions): Outcome<Ba
 
 	const nodes = chosen.flatMap((articulation) => catalogue.nodesOf(articulation));
 	const movesJoints = nodes.some(isJoint);
-	if (movesJoints) checkKeepStrict(document);
+	if (movesJoints) yield* checkKeepStrict(document);
 	const maker = new NodeMaker(document);
 	const report = {
 		articulations: chosen.map((articulation) => articulation.getName()),
@@ -134,7 +135,7 @@ function bake(document: Document, options: BakeArticulationsOptions): Outcome<Ba
 	}
 
 	const nodesAdded = document.getRoot().listNodes().length - catalogue.rig.nodes.length;
-	if (movesJoints && nodesAdded > 0) keepStrict(document);
+	if (movesJoints && nodesAdded > 0) yield* keepStrict(document);
 	repairExtension(document, catalogue, chosen, options.keep);
 	return { ...report, nodesAdded };
 }

@@ -8,7 +8,10 @@ import { describeValue, type JsonPath } from '../../extensions/json/json-field.j
 import { findMisspelt, quote, quoteAll } from '../../extensions/util/text.js';
 
 /** A schema for each member of an options type, so that the compiler finds one that is forgotten. */
-export type OptionSchemas<Options> = Record<Exclude<keyof Options, 'onReport'>, v.GenericSchema>;
+export type OptionSchemas<Options> = Record<
+	Exclude<keyof Options, 'onReport' | 'signal' | 'onProgress'>,
+	v.GenericSchema
+>;
 
 export const isDocument = (value: unknown): value is Document =>
 	typeof (value as Document | null)?.getRoot === 'function';

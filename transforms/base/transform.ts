@@ -9,6 +9,9 @@ import {
 } from '../../extensions/diagnostics/diagnostic.js';
 import { inFile, RigError } from '../../extensions/diagnostics/rig-error.js';
 import { aFunction, checkOptions, isDocument, type OptionSchemas, requireDocument } from './options.js';
+import { createSavepoint } from './savepoint.js';
+import { Task, taskOf, WATCHING_OPTIONS, type Watching, withTask } from './task.js';
+import { isWork, type Work } from './work.js';
 
 const ownTransforms = new WeakSet<Transform>();
 const files = new WeakMap<Document, string>();
@@ -22,20 +25,21 @@ export interface Diagnosed {
 /** A report as a step works it out, before its diagnostics are added. */
 export type Outcome<Report> = Omit<Report, 'diagnostics'>;
 
-export interface Reporting<Report> {
+export interface Reporting<Report> extends Watching {
 	/** Receives what the transform did, once it is done. */
 	onReport?: (report: Report) => void;
 }
 
 /**
  * Makes a named transform. It checks its options against `schemas`, its errors name the document's file, and its
- * report goes to `onReport` with the diagnostics that `run` logged.
+ * report goes to `onReport` with the diagnostics that `run` logged. With a `signal`, it puts the document back when it
+ * is stopped, so `run` may yield at any point.
  */
 export function defineTransform<Report extends Diagnosed, Options extends Reporting<Report>>(
 	name: string,
 	schemas: OptionSchemas<NoInfer<Options>>,
 	options: Options & Reporting<Report>,
-	run: (document: Document, options: Options) => Outcome<Report> | Promise<Outcome<Report>>,
+	run: (document: Document, options: Options) => Outcome<Report> | Promise<Outcome<Report>> | Work<Outcome<Report>>,
 ): Transform {
 	// Nothing would ever run a transform that was made of a document, so that mistake must not wait for it.
 	if (isDocument(options))
@@ -45,8 +49,22 @@ export function defineTransform<Report extends Diagnosed, Options extends Report
 		);
 	const transform = async (document: Document): Promise<void> => {
 		requireDocument(name, document);
-		const given = checkOptions(name, { ...schemas, onReport: aFunction }, options);
-		const { result, diagnostics } = await gatherDiagnostics(document, () => run(document, given)).catch((error) => {
+		const { signal, onProgress, ...given } = checkOptions(
+			name,
+			{ ...schemas, onReport: aFunction, ...WATCHING_OPTIONS },
+			options,
+		);
+		const task = signal || onProgress ? new Task({ signal, onProgress }) : taskOf(document);
+		const work = () => {
+			const outcome = run(document, given as Options);
+			return isWork<Outcome<Report>>(outcome) ? task.run(outcome) : outcome;
+		};
+		signal?.throwIfAborted();
+		const rollBack = signal && createSavepoint(document);
+		const gather = () => withTask(document, task, () => gatherDiagnostics(document, work));
+		const { result, diagnostics } = await task.step(name, gather).catch((error) => {
+			rollBack?.();
+			signal?.throwIfAborted();
 			throw inFile(error, fileOf(document));
 		});
 		given.onReport?.({ ...result, diagnostics } as Report);

@@ -19,6 +19,7 @@ import {
 } from '../avatar/merge-avatar.js';
 import { copyOfDocument } from '../base/copy.js';
 import { aFunction, type OptionSchemas, optionsOf } from '../base/options.js';
+import { taskOf, type Watching, withTask } from '../base/task.js';
 import { type Diagnosed, defineTransform, fileOf, type Outcome, type Reporting, setFileOf } from '../base/transform.js';
 import { compareSnapshots, type Deviation } from '../measure/deviation.js';
 import { GATE_OPTIONS, type Gated, refuseDeviation, withoutTrials } from '../measure/gate.js';
@@ -27,13 +28,16 @@ import { RigSnapshot } from '../rig/snapshot.js';
 import { type SortWeightsOptions, type SortWeightsReport, sortWeights, WEIGHTS_OPTIONS } from '../skin/sort-weights.js';
 import { STRICT_OPTIONS, type StrictSkinsOptions, type StrictSkinsReport, strictSkins } from '../skin/strict-skins.js';
 
+/** The build's own `signal` and `onProgress` serve its steps. */
+type StepOptions<Options> = Omit<Options, keyof Watching>;
+
 export interface BuildRigOptions extends Omit<MergeAvatarOptions, 'onReport'>, Gated, Reporting<BuildRigReport> {
 	/** The options of `bakeArticulations`, or false to leave the articulations as they are. */
-	bake?: BakeArticulationsOptions | boolean;
+	bake?: StepOptions<BakeArticulationsOptions> | boolean;
 	/** The options of `strictSkins`, or false to leave the skins as they are. */
-	strict?: StrictSkinsOptions | boolean;
+	strict?: StepOptions<StrictSkinsOptions> | boolean;
 	/** The options of `sortWeights`, or false to leave the weights as they are. */
-	weights?: SortWeightsOptions | boolean;
+	weights?: StepOptions<SortWeightsOptions> | boolean;
 }
 
 /** The report of each step that ran, by the name of its transform. */
@@ -109,7 +113,8 @@ async function rehearse(document: Document, options: BuildRigOptions): Promise<v
 	const copy = copyOfDocument(document).setLogger(new Logger(Logger.Verbosity.SILENT));
 	const file = fileOf(document);
 	if (file !== undefined) setFileOf(copy, file);
-	await runSteps(copy, { ...options, hide: options.hide === 'triangles' ? 'triangles' : 'none' }, {});
+	const hide = options.hide === 'triangles' ? 'triangles' : 'none';
+	await withTask(copy, taskOf(document), () => runSteps(copy, { ...options, hide }, {}));
 }
 
 async function runSteps(
@@ -142,7 +147,9 @@ async function runSteps(
 	const [rebound, trimmed] = [steps.strictSkins?.deviation, steps.sortWeights?.deviation];
 	if (!before || !rebound || !trimmed) return { steps, deviation: rebound ?? trimmed ?? null };
 	// Two lossy steps that each pass the gate may not pass it together.
-	const deviation = compareSnapshots(before, RigSnapshot.sharing(document), { keepsVertexOrder: true });
+	const deviation = await taskOf(document).run(
+		compareSnapshots(before, RigSnapshot.sharing(document), { keepsVertexOrder: true }),
+	);
 	refuseDeviation(deviation, maxDeviation);
 	return { steps, deviation };
 }

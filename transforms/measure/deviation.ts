@@ -1,6 +1,8 @@
 import { type Document, Primitive } from '@gltf-transform/core';
 import * as v from 'valibot';
 import { checkOptions, listOf, type OptionSchemas, objectOf, requireDocument } from '../base/options.js';
+import { Task, WATCHING_OPTIONS, type Watching } from '../base/task.js';
+import { between, finish, inStage, mapWork, type Work } from '../base/work.js';
 import type { Clip } from '../rig/clip.js';
 import { type Instance, RigSnapshot } from '../rig/snapshot.js';
 import { findReversed, type Reversed } from './facing.js';
@@ -96,7 +98,33 @@ export function measureDeviation(a: Document, b: Document, options: MeasureDevia
 	requireDocument('measureDeviation', a);
 	requireDocument('measureDeviation', b);
 	const given = checkOptions('measureDeviation', MEASURE_OPTIONS, options);
-	return compareSnapshots(RigSnapshot.sharing(a), RigSnapshot.sharing(b), given);
+	return finish(compareSnapshots(RigSnapshot.sharing(a), RigSnapshot.sharing(b), given));
+}
+
+/**
+ * As `measureDeviation`, for a caller that wants to stop it, or to hear how far it is.
+ *
+ * @example
+ * ```ts
+ * const { maxRelative } = await measureDeviationAsync(before, after, { signal: AbortSignal.timeout(5000) });
+ * ```
+ */
+export async function measureDeviationAsync(
+	a: Document,
+	b: Document,
+	options: MeasureDeviationOptions & Watching = {},
+): Promise<Deviation> {
+	requireDocument('measureDeviationAsync', a);
+	requireDocument('measureDeviationAsync', b);
+	const { signal, onProgress, ...known } = checkOptions(
+		'measureDeviationAsync',
+		{ ...MEASURE_OPTIONS, ...WATCHING_OPTIONS },
+		options,
+	);
+	const task = new Task({ signal, onProgress });
+	return task.step('measureDeviation', () =>
+		task.run(compareSnapshots(RigSnapshot.sharing(a), RigSnapshot.sharing(b), known)),
+	);
 }
 
 function methodOf(tallies: readonly Tally[]): DeviationMethod {
@@ -128,45 +156,52 @@ function listWorstFirst(tallies: Tallies, size: number): [string, Omit<MeshDevia
 		.map(([label, tally]) => [label, { ...figuresOf([tally], size), worst: tally.worst }]);
 }
 
-function measureMeshes(models: [RigSnapshot, RigSnapshot], matching: Matching) {
+function* measureMeshes(
+	models: [RigSnapshot, RigSnapshot],
+	matching: Matching,
+): Work<{ size: number; tallies: Tallies; reversed: Reversed }> {
 	const { sizeAtRest, clips, trials, pairs, surfaces } = matching;
 	const tallies: Tallies = new Map();
 	const byVertex = new VertexComparison(models, pairs, tallies, matching.playsNormals);
 
+	// Of the time, as a rule: playing the clips takes most, and surfaces take far more than vertices.
+	const [vertexShare, playedShare] = [surfaces.length > 0 ? 0.05 : 0.85, 0.85];
+
 	// 1. Run the poses that the files have. The surfaces are at rest until they are played.
-	const size = Math.max(sizeAtRest, byVertex.play(trials));
-	byVertex.run(trials.morphed, pairs);
+	const size = Math.max(sizeAtRest, yield* between(0, vertexShare, byVertex.play(trials)));
+	yield* between(vertexShare, vertexShare, byVertex.run(trials.morphed, pairs));
 	const reversed = findReversed(models, matching, byVertex.restGaps);
 	const bySurface = surfaces.map((both) => new SurfaceComparison(both, tallies, sizeAtRest));
-	for (const comparison of bySurface) comparison.play(models, trials);
+	const playing = mapWork(bySurface, (comparison) => comparison.play(models, trials));
+	yield* between(vertexShare, playedShare, playing);
 
 	// 2. Clips that leave the changed joints alone would hide the change, so seeded poses try what still seems exact.
 	const isPlayed = clips.pairs.length > 0 && clipsMoveJoints(models[0]);
 	const needSeeded = new Set([...tallies.values()].filter(({ max }) => !isPlayed || max <= EXACT * size));
 	const seemExact = pairs.filter((pair) => needSeeded.has(tallyOf(tallies, pair.a.label)));
-	byVertex.run(trials.seeded, seemExact);
+	yield* between(playedShare, 0.9, byVertex.run(trials.seeded, seemExact));
 
 	// 3. Try each morph target alone: together, they can hide each other.
-	byVertex.runTargets(trials.targets);
+	yield* between(0.9, 1, byVertex.runTargets(trials.targets));
 	for (const comparison of bySurface) {
-		comparison.runTargets(trials.targets);
-		comparison.finish(trials.seeded, (tally) => needSeeded.has(tally));
+		yield* comparison.runTargets(trials.targets);
+		yield* comparison.finish(trials.seeded, (tally) => needSeeded.has(tally));
 	}
 	return { size, tallies, reversed };
 }
 
 /** As `measureDeviation`, for a step that took a snapshot before its work, and may say what it knows. */
-export function compareSnapshots(a: RigSnapshot, b: RigSnapshot, known: Correspondence = {}): Deviation {
-	return compareMatched(a, b, matchModels(a, b, known), known);
+export function* compareSnapshots(a: RigSnapshot, b: RigSnapshot, known: Correspondence = {}): Work<Deviation> {
+	return yield* compareMatched(a, b, matchModels(a, b, known), known);
 }
 
 /** As `compareSnapshots`, for a step that knows which vertex became which. */
-export function compareMatched(
+export function* compareMatched(
 	a: RigSnapshot,
 	b: RigSnapshot,
 	matching: Matching,
 	known: Correspondence = {},
-): Deviation {
+): Work<Deviation> {
 	const { clips, trials, onlyA, onlyB } = matching;
 	const lowestOfA = a.rig.levels.reduce((lowest, level) => Math.max(lowest, level), 0);
 	const isNewLevel = ({ node }: Instance) => b.rig.levels[node] > lowestOfA;
@@ -176,12 +211,12 @@ export function compareMatched(
 	const unpaired = { ...unpairedMeshes, clipsOfA: names(clips.onlyA), clipsOfB: names(clips.onlyB) };
 
 	if (a.drawn.length + b.drawn.length === 0) {
-		const { size, tallies, missing } = compareNodeMotion(a, b, trials, known);
+		const { size, tallies, missing } = yield* inStage('measuring', compareNodeMotion(a, b, trials, known));
 		const figures = figuresOf([...tallies.values()], size, tallies.size > 0 || missing.length === 0);
 		const nodes = { measured: listWorstFirst(tallies, size).map(([node, rest]) => ({ node, ...rest })), missing };
 		return { ...figures, size, meshes: [], unpaired, uneven, reversed: { triangles: [], normals: [] }, nodes };
 	}
-	const { size, tallies, reversed } = measureMeshes([a, b], matching);
+	const { size, tallies, reversed } = yield* inStage('measuring', between(0, 1, measureMeshes([a, b], matching)));
 	const figures = figuresOf([...tallies.values()], size, tallies.size > 0);
 	const meshes = listWorstFirst(tallies, size).map(([mesh, rest]) => ({ mesh, ...rest }));
 	return { ...figures, size, meshes, unpaired, uneven, reversed, ...(levelsOfB.length > 0 && { levelsOfB }) };

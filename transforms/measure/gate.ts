@@ -5,6 +5,7 @@ import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { pluralize, quote } from '../../extensions/util/text.js';
 import { copyOfDocument } from '../base/copy.js';
 import { aNumber, type OptionSchemas, orInfinity } from '../base/options.js';
+import type { Work } from '../base/work.js';
 import {
 	type Deviation,
 	type DeviationFigures,
@@ -138,11 +139,11 @@ export function refuseDeviation(deviation: Deviation | null, maxDeviation: numbe
 export interface PlannedStep<Report> {
 	isLossy: boolean;
 	/** A lossy step gets its deviation from `judge`, before it warns of anything. */
-	apply(judge: Judge): Report;
+	apply(judge: Judge): Work<Report>;
 }
 
 /** Takes a step's way of measuring itself, and gives its deviation. It may throw a refusal. */
-export type Judge = (measure: () => Deviation) => Deviation;
+export type Judge = (measure: () => Work<Deviation>) => Work<Deviation>;
 
 const expendable = new WeakSet<Document>();
 
@@ -157,22 +158,24 @@ export async function withoutTrials<T>(document: Document, work: () => Promise<T
 }
 
 /** With a gate, a lossy step is first tried on a copy, so that a refusal leaves the document as it was. */
-export async function runGated<Report>(
+export function* runGated<Report>(
 	document: Document,
 	{ maxDeviation }: Gated,
-	plan: (document: Document) => PlannedStep<Report>,
-): Promise<Report> {
+	plan: (document: Document) => Work<PlannedStep<Report>>,
+): Work<Report> {
 	let deviation: Deviation | undefined;
-	const judge: Judge = (measure) => {
-		deviation ??= measure();
+	const judge: Judge = function* (measure) {
+		deviation ??= yield* measure();
 		refuseDeviation(deviation, maxDeviation);
 		return deviation;
 	};
-	const step = plan(document);
-	if (!step.isLossy) return step.apply((measure) => measure());
-	if (maxDeviation !== undefined && !expendable.has(document))
-		plan(copyOfDocument(document).setLogger(new Logger(Logger.Verbosity.SILENT))).apply(judge);
-	return step.apply(judge);
+	const step = yield* plan(document);
+	if (!step.isLossy) return yield* step.apply((measure) => measure());
+	if (maxDeviation !== undefined && !expendable.has(document)) {
+		const trial = yield* plan(copyOfDocument(document).setLogger(new Logger(Logger.Verbosity.SILENT)));
+		yield* trial.apply(judge);
+	}
+	return yield* step.apply(judge);
 }
 
 /** The last words of a step's summary. */

@@ -1,6 +1,8 @@
 // Compares two models that have no mesh, such as clip files, by where their nodes go. A node stands for four points:
 // its origin, and one a short way along each of its axes, which shows a turn or a scale. A morph weight of 1 counts as
 // a move of that same length.
+
+import type { Work } from '../base/work.js';
 import { Bounds } from '../math/bounds.js';
 import { lengthAt, multiply } from '../math/matrix.js';
 import { type Clip, sampleCurve, type Track } from '../rig/clip.js';
@@ -45,12 +47,12 @@ function pointGap(p: Float64Array, q: Float64Array, column: number, length: numb
 	return Math.sqrt(squared);
 }
 
-export function compareNodeMotion(
+export function* compareNodeMotion(
 	a: RigSnapshot,
 	b: RigSnapshot,
 	{ rest, played }: Trials,
 	{ spaces }: Correspondence,
-): NodeMotion {
+): Work<NodeMotion> {
 	const poses = [a, b].map(({ rig, offsets }) => new Pose(rig).set({ offsets }));
 	const listNodes = ({ rig }: RigSnapshot) => [...rig.nodes.keys()];
 	const size = new Bounds().add(listNodes(a).flatMap((node) => poses[0].position(node))).diagonal() || 1;
@@ -77,7 +79,10 @@ export function compareNodeMotion(
 	run(rest, []);
 	for (const [clips, trials] of played) {
 		const weightTracks = clips.map(mapWeightTracks);
-		for (const trial of trials) run(trial, weightTracks);
+		for (const trial of trials) {
+			yield;
+			run(trial, weightTracks);
+		}
 	}
 	const paired = new Set(pairs.map(({ ofA }) => ofA));
 	const missing = listNodes(a).filter((node) => !paired.has(node));

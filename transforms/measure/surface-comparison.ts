@@ -1,5 +1,7 @@
 // Two surfaces in step, measured both ways. Vertices are measured in every trial, and between the trials where they
 // are worst. The search within elements costs more, so it takes the worst trials first, for as long as its budget lasts.
+
+import { between, mapEach, mapWork, type Work } from '../base/work.js';
 import type { Clip } from '../rig/clip.js';
 import type { RigSnapshot } from '../rig/snapshot.js';
 import { ClipReach } from './clip-reach.js';
@@ -51,34 +53,37 @@ export class SurfaceComparison {
 	}
 
 	/** Runs the rest pose, the pose with morph targets, and the clips that move either surface. */
-	play(models: readonly RigSnapshot[], { rest, played, morphed }: Trials): void {
+	*play(models: readonly RigSnapshot[], { rest, played, morphed }: Trials): Work {
 		const reaches = models.map((model) => new ClipReach(model));
 		const shown = new Set(this.surfaces.flatMap(({ parts }) => parts.map(({ instance }) => instance)));
 		const movesAny = (clip: Clip, side: number) => reaches[side].of(clip).instances.some((each) => shown.has(each));
 		const clips = [...played].flatMap(([pair, trials]) => (pair.some(movesAny) ? [trials] : []));
 		const stride = this.strideFor(1 + morphed.length + clips.flat().length);
-		const still = this.score([rest, ...morphed], stride);
-		const moving = clips.flatMap((trials) => this.score(trials, stride)).sort((x, y) => y.score - x.score);
-		const peaks = moving.slice(0, PEAKS).map((peak) => this.climb(peak, stride));
-		this.searchElements([...still, ...peaks.slice(0, 1), ...interleave(moving)], still.length + LEAST_SEARCHED);
+		const still = yield* between(0, 0, this.score([rest, ...morphed], stride));
+		const scoring = mapWork(clips, (trials) => this.score(trials, stride));
+		const moving = (yield* between(0, 0.6, scoring)).flat().sort((x, y) => y.score - x.score);
+		const climbing = mapWork(moving.slice(0, PEAKS), (peak) => this.climb(peak, stride));
+		const peaks = yield* between(0.6, 0.7, climbing);
+		const order = [...still, ...peaks.slice(0, 1), ...interleave(moving)];
+		yield* between(0.7, 1, this.searchElements(order, still.length + LEAST_SEARCHED));
 	}
 
 	/** Runs each morph target alone, as far as either surface has targets. */
-	runTargets(trials: readonly Trial[]): void {
+	*runTargets(trials: readonly Trial[]): Work {
 		const parts = this.surfaces.flatMap((surface) => surface.parts);
 		const count = parts.reduce((most, { instance }) => Math.max(most, instance.geometry.positions.deltas.length), 0);
 		const own = trials.filter(({ where }) => (where.target ?? 0) < count);
-		const worstFirst = this.score(own, 0).sort((x, y) => y.score - x.score);
-		this.searchElements(worstFirst, LEAST_SEARCHED);
+		const worstFirst = (yield* this.score(own, 0)).sort((x, y) => y.score - x.score);
+		yield* this.searchElements(worstFirst, LEAST_SEARCHED);
 	}
 
 	/** Runs made-up poses for the meshes that `isWanted` takes. The others are tallied no further. */
-	finish(trials: readonly Trial[], isWanted: (tally: Tally) => boolean): void {
+	*finish(trials: readonly Trial[], isWanted: (tally: Tally) => boolean): Work {
 		if (!this.ofParts.some(isWanted)) return;
 		for (const [part, tally] of this.ofParts.entries())
 			if (!isWanted(tally)) this.ofParts[part] = { ...tally, max: Infinity };
-		const scored = this.score(trials, this.strideFor(trials.length));
-		this.searchElements(
+		const scored = yield* this.score(trials, this.strideFor(trials.length));
+		yield* this.searchElements(
 			scored.sort((x, y) => y.score - x.score),
 			LEAST_SEARCHED,
 		);
@@ -107,9 +112,9 @@ export class SurfaceComparison {
 		return Math.max(...this.directions.map((direction) => direction.measureVertices(trial.where, stride)));
 	}
 
-	private score(trials: readonly Trial[], stride: number): Scored[] {
+	private *score(trials: readonly Trial[], stride: number): Work<Scored[]> {
 		const timeAt = (index: number) => trials[Math.max(0, Math.min(trials.length - 1, index))].where.time ?? 0;
-		return trials.map((trial, index) => ({
+		return yield* mapEach(trials, (trial, index) => ({
 			trial,
 			score: this.measureVertices(trial, stride),
 			step: Math.max(timeAt(index) - timeAt(index - 1), timeAt(index + 1) - timeAt(index)),
@@ -117,13 +122,14 @@ export class SurfaceComparison {
 	}
 
 	/** Moves in time towards a larger distance, by ever shorter steps. */
-	private climb(start: Scored, stride: number): Scored {
+	private *climb(start: Scored, stride: number): Work<Scored> {
 		const duration = Math.max(...start.trial.instants.map(({ clip }) => clip?.duration ?? 0));
 		let best = start;
 		for (let halving = 1; halving <= HALVINGS; halving++) {
 			const step = start.step / 2 ** halving;
 			const { time = 0 } = best.trial.where;
 			for (const next of [time - step, time + step].filter((each) => each >= 0 && each <= duration)) {
+				yield;
 				const trial = trialAtTime(start.trial, next);
 				const score = this.measureVertices(trial, stride);
 				if (score > best.score) best = { trial, score, step };
@@ -132,11 +138,12 @@ export class SurfaceComparison {
 		return best;
 	}
 
-	private searchElements(order: readonly Scored[], least: number): void {
+	private *searchElements(order: readonly Scored[], least: number): Work {
 		const work = () => this.surfaces[0].tree.steps + this.surfaces[1].tree.steps;
 		const end = work() + SEARCH_BUDGET;
 		for (const [index, trial] of [...new Set(order.map((each) => each.trial))].entries()) {
 			if (index >= least && work() > end) return;
+			yield;
 			this.pose(trial);
 			for (const direction of this.directions) direction.measureElements(trial.where);
 		}

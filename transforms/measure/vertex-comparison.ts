@@ -1,5 +1,8 @@
 // Two models in step, for the distance between vertices that correspond. The figures are those of deforming every
 // vertex in every trial. But a vertex is passed over where it must come out alike in both models, or as it did at rest.
+
+import type { Work } from '../base/work.js';
+import { mapWork } from '../base/work.js';
 import { Bounds, boundsWithout } from '../math/bounds.js';
 import { Deformer } from '../rig/deformer.js';
 import { BLOCK } from '../rig/kernels.js';
@@ -46,7 +49,7 @@ export class VertexComparison {
 	}
 
 	/** Runs the rest pose and the clips, and returns the largest size of what the first model shows in a clip. */
-	play({ rest, played }: Trials): number {
+	*play({ rest, played }: Trials): Work<number> {
 		this.pose(rest);
 		const boxes = new Map(this.models[0].shown.map((instance) => [instance, new Bounds()]));
 		for (const pair of this.pairs) this.restGaps.set(pair, this.compare(pair, rest, boxes.get(pair.a)));
@@ -55,6 +58,7 @@ export class VertexComparison {
 		const reaches = this.models.map((model) => new ClipReach(model));
 		const counterparts = new Map(this.pairs.map(({ a, b }) => [b, a]));
 		const timesMoved = new Map<Instance, number>();
+		const total = [...played.values()].reduce((sum, trials) => sum + trials.length, 0);
 		let [size, trialCount] = [0, 0];
 		for (const [clips, trials] of played) {
 			const [inA, inB] = reaches.map((reach, side) => reach.of(clips[side]));
@@ -64,6 +68,7 @@ export class VertexComparison {
 			const shown = [...moved].filter((instance) => boxes.has(instance));
 			const pairs = [...moved].flatMap((instance) => this.pairOf.get(instance) ?? []);
 			for (const trial of trials) {
+				yield trialCount++ / total;
 				this.pose(trial, nodes);
 				const bounds = new Bounds().include(still);
 				for (const pair of pairs) this.compare(pair, trial, boxes.has(pair.a) ? bounds : undefined);
@@ -71,7 +76,6 @@ export class VertexComparison {
 			}
 			this.pose(rest, nodes);
 			for (const instance of moved) timesMoved.set(instance, (timesMoved.get(instance) ?? 0) + trials.length);
-			trialCount += trials.length;
 		}
 		// What a clip leaves alone is as far apart at each of its instants as at rest.
 		for (const [{ a }, gap] of this.restGaps)
@@ -79,19 +83,20 @@ export class VertexComparison {
 		return size;
 	}
 
-	run(trials: readonly Trial[], pairs: readonly VertexPair[]): void {
-		for (const trial of pairs.length > 0 ? trials : []) {
+	*run(trials: readonly Trial[], pairs: readonly VertexPair[]): Work {
+		for (const [index, trial] of pairs.length > 0 ? trials.entries() : []) {
+			yield index / trials.length;
 			this.pose(trial);
 			for (const pair of pairs) this.compare(pair, trial);
 		}
 	}
 
 	/** Runs each morph target alone, on the pairs that have it. */
-	runTargets(trials: readonly Trial[]): void {
+	*runTargets(trials: readonly Trial[]): Work {
 		const having = (pairs: readonly VertexPair[], target = 0) =>
 			pairs.filter(({ a, b }) => [a, b].some(({ geometry }) => geometry.positions.deltas.length > target));
 		const morphed = having(this.pairs);
-		for (const trial of trials) this.run([trial], having(morphed, trial.where.target));
+		yield* mapWork(trials, (trial) => this.run([trial], having(morphed, trial.where.target)));
 	}
 
 	private pose({ instants }: Trial, nodes?: number[][]): void {

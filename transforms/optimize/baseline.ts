@@ -2,6 +2,7 @@
 // did, so that the result is measured by vertex, which sees more than a distance between surfaces and takes less time.
 import type { Document, Node, Primitive } from '@gltf-transform/core';
 import { getOrCreate, groupBy } from '../../extensions/util/collections.js';
+import { finish } from '../base/work.js';
 import type { Numbers } from '../math/matrix.js';
 import { compareMatched, compareSnapshots, type Deviation, EXACT } from '../measure/deviation.js';
 import { thin } from '../measure/instants.js';
@@ -70,7 +71,7 @@ export class Baseline {
 	 */
 	measure({ isRough = false } = {}): Deviation {
 		const now = RigSnapshot.sharing(this.document);
-		if (this.model.drawn.length === 0) return compareSnapshots(this.model, now);
+		if (this.model.drawn.length === 0) return finish(compareSnapshots(this.model, now));
 		const { pairs, lost, targetsOf } = this.pairWith(now);
 		const shown = new Set(this.model.shown);
 		const before = viewOf(this.model, {
@@ -85,7 +86,7 @@ export class Baseline {
 				trials.played.set(clip, thin(played, Math.max(LEAST_ROUGH, Math.ceil(played.length / ROUGHNESS))));
 		for (const trial of [...trials.morphed, ...trials.targets, ...trials.seeded]) morphAlike(trial, targetsOf);
 		const matching = { sizeAtRest: this.size, clips, trials, pairs, surfaces: [], onlyA: lost, onlyB: [] };
-		return compareMatched(before, after, { ...matching, playsNormals: false });
+		return finish(compareMatched(before, after, { ...matching, playsNormals: false }));
 	}
 
 	/** Each instance of the baseline, beside its vertices in the same order as they are now. */

@@ -3,6 +3,7 @@
 // it, so the measurement at the end is that of the file.
 import type { Document, Node } from '@gltf-transform/core';
 import { avatarOf } from '../../extensions/gl-avatar/avatar.js';
+import { taskOf } from '../base/task.js';
 import type { Outcome } from '../base/transform.js';
 import { matchNodes } from '../edit/find-node.js';
 import { type Deviation, EXACT } from '../measure/deviation.js';
@@ -91,9 +92,9 @@ export async function runSteps(document: Document, options: OptimizeRigOptions):
 	if (isWhole && isSkinned && maxJoints === undefined) await prune(document);
 
 	// 2. Joining, which is exact too.
-	if (isWhole) uniteSkins(document, kept);
+	if (isWhole) await taskOf(document).run(uniteSkins(document, kept));
 	let baseline = new Baseline(document);
-	if (isWhole) steps.join = joinMeshes(document, baseline, kept);
+	if (isWhole) steps.join = await taskOf(document).run(joinMeshes(document, baseline, kept));
 
 	// 3. Losses that were asked for. Each is measured by its own step, and rounding is measured from what they leave.
 	const simplifies = options.triangles !== undefined || Boolean(options.lods?.length);

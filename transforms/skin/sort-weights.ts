@@ -5,6 +5,7 @@ import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { pluralize, quote } from '../../extensions/util/text.js';
 import { aBoolean, aNumber, type OptionSchemas, oneOf, orInfinity } from '../base/options.js';
 import { type Diagnosed, defineTransform, type Outcome, type Reporting } from '../base/transform.js';
+import type { Work } from '../base/work.js';
 import { listOwners, listPrimitives } from '../edit/data.js';
 import { compareSnapshots, type Deviation } from '../measure/deviation.js';
 import { GATE_OPTIONS, type Gated, type Judge, type PlannedStep, runGated, warnOfDeviation } from '../measure/gate.js';
@@ -72,7 +73,7 @@ interface SortPlan {
 	unmeasured: SortJob[];
 }
 
-function planSort(document: Document, options: SortWeightsOptions): PlannedStep<Outcome<SortWeightsReport>> {
+function* planSort(document: Document, options: SortWeightsOptions): Work<PlannedStep<Outcome<SortWeightsReport>>> {
 	const settings: SortSettings = {
 		limit: options.limit ?? Infinity,
 		minWeight: options.minWeight ?? 0,
@@ -94,15 +95,15 @@ function planSort(document: Document, options: SortWeightsOptions): PlannedStep<
 	return { isLossy: lossy.length > 0, apply: (judge) => applySort(document, plan, options, judge) };
 }
 
-function applySort(
+function* applySort(
 	document: Document,
 	{ skinned, jobs, before, unmeasured }: SortPlan,
 	options: SortWeightsOptions,
 	judge: Judge,
-): Outcome<SortWeightsReport> {
+): Work<Outcome<SortWeightsReport>> {
 	const changed = jobs.filter((job) => storeSorted(document, job));
 	const deviation = before
-		? judge(() => compareSnapshots(before, RigSnapshot.sharing(document), { keepsVertexOrder: true }))
+		? yield* judge(() => compareSnapshots(before, RigSnapshot.sharing(document), { keepsVertexOrder: true }))
 		: null;
 
 	const total = (key: 'unweighted' | 'trimmed') => jobs.reduce((sum, { sorted }) => sum + sorted[key], 0);

@@ -6,6 +6,7 @@ import { findExtension } from '../../extensions/property/definitions.js';
 import { quoteAll } from '../../extensions/util/text.js';
 import { type OptionSchemas, oneOf } from '../base/options.js';
 import { type Diagnosed, defineTransform, type Outcome, type Reporting } from '../base/transform.js';
+import type { Work } from '../base/work.js';
 import { NodeMaker } from '../edit/nodes.js';
 import { compareSnapshots, type Deviation } from '../measure/deviation.js';
 import { GATE_OPTIONS, type Gated, type Judge, type PlannedStep, runGated, warnOfDeviation } from '../measure/gate.js';
@@ -68,17 +69,17 @@ export function strictSkins(options: StrictSkinsOptions = {}): Transform {
 }
 
 /** For a step that put nodes between joints, which would make a strict tag untrue. It is exact. */
-export function keepStrict(document: Document): void {
+export function* keepStrict(document: Document): Work {
 	if (findExtension(document, KHR_SKIN_STRICT))
-		planStrict(document, { conflicts: 'helpers' }).apply((measure) => measure());
+		yield* (yield* planStrict(document, { conflicts: 'helpers' })).apply((measure) => measure());
 }
 
 /** Throws what `keepStrict` would, so that a step can refuse before it changes anything. */
-export function checkKeepStrict(document: Document): void {
-	if (findExtension(document, KHR_SKIN_STRICT)) planStrict(document, { conflicts: 'helpers' });
+export function* checkKeepStrict(document: Document): Work {
+	if (findExtension(document, KHR_SKIN_STRICT)) yield* planStrict(document, { conflicts: 'helpers' });
 }
 
-function planStrict(document: Document, options: StrictSkinsOptions): PlannedStep<Outcome<StrictSkinsReport>> {
+function* planStrict(document: Document, options: StrictSkinsOptions): Work<PlannedStep<Outcome<StrictSkinsReport>>> {
 	const settings: Settings = { conflicts: options.conflicts ?? 'rebind', bindPose: options.bindPose ?? 'keep' };
 	if (settings.conflicts === 'helpers' && settings.bindPose === 'rest') {
 		throw new RigError(
@@ -92,10 +93,12 @@ function planStrict(document: Document, options: StrictSkinsOptions): PlannedSte
 		plans.flatMap((plan) => plan.rebinds),
 		settings,
 	);
-	const apply = (judge: Judge): Outcome<StrictSkinsReport> => {
+	const apply = function* (judge: Judge): Work<Outcome<StrictSkinsReport>> {
 		const changes = applyPlans(document, plans, before, settings);
 		if (conflicts.length === 0) return { ...changes, conflicts, deviation: null };
-		const deviation = judge(() => compareSnapshots(before, RigSnapshot.sharing(document), { keepsVertexOrder: true }));
+		const deviation = yield* judge(() =>
+			compareSnapshots(before, RigSnapshot.sharing(document), { keepsVertexOrder: true }),
+		);
 		warnOfConflicts(document, deviation, settings);
 		return { ...changes, conflicts, deviation };
 	};

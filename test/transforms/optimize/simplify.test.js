@@ -10,6 +10,7 @@ import {
 	pruneJoints,
 	strictSkins,
 } from '../../../src/index.js';
+import { finish } from '../../../transforms/base/work.js';
 import { compareSnapshots } from '../../../transforms/measure/deviation.js';
 import { searchEveryPose } from '../../../transforms/optimize/simplify/search-poses.js';
 import { simplifyMeshes } from '../../../transforms/optimize/simplify/simplify-meshes.js';
@@ -273,9 +274,9 @@ describe('triangles', () => {
 	test('the search for a gate finds the worst pose where a first measurement fell short', async () => {
 		const { before, after } = await simplified(arm(), { triangles: 60 });
 		const [a, b] = [new RigSnapshot(await readGlb(before)), new RigSnapshot(await readGlb(after))];
-		const first = compareSnapshots(a, b);
+		const first = finish(compareSnapshots(a, b));
 		const halved = (figures) => ({ ...figures, max: figures.max / 2, maxRelative: figures.maxRelative / 2 });
-		const found = searchEveryPose(a, b, { ...halved(first), meshes: first.meshes.map(halved) });
+		const found = finish(searchEveryPose(a, b, { ...halved(first), meshes: first.meshes.map(halved) }));
 		const instants = [{ clip: 0, time: found.meshes[0].worst.time ?? 0 }];
 		const seen = await surfaceDistanceBetween(before, after, { instants, steps: 2 });
 		expect(Math.abs(found.max / seen - 1)).toBeLessThan(0.03);

@@ -2,6 +2,7 @@ import { EXTMeshGPUInstancing } from '@gltf-transform/extensions';
 import { transformMesh } from '@gltf-transform/functions';
 import { expect, it } from 'vitest';
 import { buildRig } from '../../../src/index.js';
+import { finish } from '../../../transforms/base/work.js';
 import { compareSnapshots } from '../../../transforms/measure/deviation.js';
 import { declareConstant } from '../../../transforms/rig/constant.js';
 import { RigSnapshot } from '../../../transforms/rig/snapshot.js';
@@ -51,9 +52,9 @@ it.each([
 	const [rig, untouched] = [fullRig(), fullRig().document];
 	const snapshot = new RigSnapshot(rig.document);
 	change(rig);
-	const { max, normalDegrees } = compareSnapshots(snapshot, new RigSnapshot(rig.document));
+	const { max, normalDegrees } = finish(compareSnapshots(snapshot, new RigSnapshot(rig.document)));
 	expect(Math.max(max, normalDegrees)).toBeGreaterThan(0.01);
-	expect(compareSnapshots(snapshot, new RigSnapshot(untouched))).toMatchObject({
+	expect(finish(compareSnapshots(snapshot, new RigSnapshot(untouched)))).toMatchObject({
 		method: 'vertex',
 		max: 0,
 		normalDegrees: 0,
@@ -76,6 +77,6 @@ it('copies no array where it is sharing, and still outlasts our own steps', asyn
 	const [{ geometry, primitive }] = snapshot.instances;
 	expect(geometry.positions.base).toBe(primitive.getAttribute('POSITION').getArray());
 	await document.setLogger(recorder()).transform(buildRig({ strict: { bindPose: 'rest' }, weights: { limit: 1 } }));
-	expect(compareSnapshots(snapshot, new RigSnapshot(document)).max).toBeGreaterThan(0.01);
-	expect(compareSnapshots(snapshot, new RigSnapshot(conflictRig().document)).max).toBe(0);
+	expect(finish(compareSnapshots(snapshot, new RigSnapshot(document))).max).toBeGreaterThan(0.01);
+	expect(finish(compareSnapshots(snapshot, new RigSnapshot(conflictRig().document))).max).toBe(0);
 });

@@ -63,14 +63,14 @@ export function inPlaceClips(options: TravelOptions = {}): Transform {
  * ```
  */
 export function rootMotionClips(options: TravelOptions = {}): Transform {
-	return defineTransform('rootMotionClips', TRAVEL_OPTIONS, options, (document, options) => {
+	return defineTransform('rootMotionClips', TRAVEL_OPTIONS, options, function* (document, options) {
 		const walker = new Walker(document, options);
 		const { hips } = walker;
 		const courses = new Map(walker.clips.map((clip) => [clip, walker.courseOf(clip, hips)]));
 		const moving = walker.clips.filter((clip) => courses.get(clip));
 		if (moving.length === 0) return walker.report(() => []);
 
-		checkKeepStrict(document);
+		yield* checkKeepStrict(document);
 		const root = findBareRoot(document, hips, moving, options.turn ?? false) ?? insertRoot(document, hips);
 		const report = walker.report((clip) => {
 			const parts = courses.get(clip);
@@ -88,7 +88,7 @@ export function rootMotionClips(options: TravelOptions = {}): Transform {
 			return [parts];
 		});
 		warnOfVrmRootMotion(document);
-		keepStrict(document);
+		yield* keepStrict(document);
 		return report;
 	});
 }

@@ -6,6 +6,7 @@ import { note } from '../../../extensions/diagnostics/diagnostic.js';
 import { linksTo } from '../../../extensions/passthrough/properties.js';
 import { groupBy } from '../../../extensions/util/collections.js';
 import { quote } from '../../../extensions/util/text.js';
+import type { Work } from '../../base/work.js';
 import { IdentityKeys, listOwners } from '../../edit/data.js';
 import { disposeWithDependencies } from '../../edit/extract.js';
 import { listTargetNames } from '../../edit/morph-targets.js';
@@ -87,7 +88,7 @@ class Joiner {
 	}
 
 	/** Removes the nodes that are left with nothing, and names the new ones. */
-	finish(): void {
+	*finish(): Work {
 		const names = new Map(this.hosts.map(({ namesake }) => [namesake, namesake.getName()]));
 		for (const index of [...this.emptied].sort((a, b) => b - a)) {
 			const node = this.nodes[index];
@@ -102,7 +103,7 @@ class Joiner {
 			taken.add(namesake);
 			this.report.joined.push({ node: host.getName(), from });
 		}
-		if (this.hasNewJoints) keepStrict(this.document);
+		if (this.hasNewJoints) yield* keepStrict(this.document);
 	}
 
 	private listParts(group: Group, node: number, morphs: JoinedMorphs): Member[] {
@@ -197,13 +198,13 @@ function joinWithin(document: Document, baseline: Baseline, mesh: Mesh): void {
 }
 
 /** The skins must be strict, and `baseline` must have just been taken. */
-export function joinMeshes(document: Document, baseline: Baseline, kept: Kept): JoinReport {
+export function* joinMeshes(document: Document, baseline: Baseline, kept: Kept): Work<JoinReport> {
 	const { model } = baseline;
 	const roles = new NodeRoles(model, listReferences(document), kept);
 	const { groups, apart } = planGroups(roles);
 	const joiner = new Joiner(document, baseline, roles);
 	for (const group of groups) joiner.join(group);
-	joiner.finish();
+	yield* joiner.finish();
 
 	// A behaviour graph may count a mesh's primitives.
 	const isCounted = (mesh: Mesh) => linksTo(mesh).some((link) => link.getPlace().inGraph);

@@ -2,6 +2,7 @@
 // Strict skins that share a joint become one, so each is given the root of the first.
 import type { Document, Node, Skin } from '@gltf-transform/core';
 import { groupBy } from '../../../extensions/util/collections.js';
+import type { Work } from '../../base/work.js';
 import { listReferences } from '../../protect/references.js';
 import { RigSnapshot } from '../../rig/snapshot.js';
 import { keepStrict } from '../../skin/strict-skins.js';
@@ -16,7 +17,7 @@ interface Union {
 	materials: Set<unknown>;
 }
 
-export function uniteSkins(document: Document, kept: Kept): void {
+export function* uniteSkins(document: Document, kept: Kept): Work {
 	if (document.getRoot().listSkins().length < 2) return;
 	const model = RigSnapshot.sharing(document);
 	const { rig } = model;
@@ -49,5 +50,5 @@ export function uniteSkins(document: Document, kept: Kept): void {
 		bindBeside(document, skin, union.root, root, roles.rest);
 		isChanged = true;
 	}
-	if (isChanged) keepStrict(document);
+	if (isChanged) yield* keepStrict(document);
 }

@@ -1,6 +1,9 @@
 // A comparison of surfaces looks within triangles in only some poses, so it can miss the worst place. That
 // will do for a report, and not for a bound. This looks in every pose, and halfway between them too, where `diff` looks
 // once the clips are packed. It seeks only what is farther than the figures so far, which spares most of the work.
+
+import type { Work } from '../../base/work.js';
+import { inStage, mapEach, mapWork } from '../../base/work.js';
 import type { Deviation, DeviationFigures } from '../../measure/deviation.js';
 import { clipsMoveJoints } from '../../measure/instants.js';
 import { matchModels } from '../../measure/matching.js';
@@ -17,16 +20,17 @@ function withHalfways(trials: readonly Trial[]): Trial[] {
 }
 
 /** `found` is the comparison of `a` and `b`. Returns it with any larger distance that it passed over. */
-export function searchEveryPose(a: RigSnapshot, b: RigSnapshot, found: Deviation): Deviation {
+export function* searchEveryPose(a: RigSnapshot, b: RigSnapshot, found: Deviation): Work<Deviation> {
 	const { surfaces, trials, sizeAtRest } = matchModels(a, b);
 	const tallies: Tallies = new Map();
 	for (const { mesh } of found.meshes) tallyOf(tallies, mesh).max = found.max;
 	const seeded = clipsMoveJoints(a) ? [] : trials.seeded;
 	const poses = [...trials.targets, ...seeded, ...[...trials.played.values()].flatMap(withHalfways)];
-	for (const both of surfaces) {
+	const search = (both: (typeof surfaces)[number]) => {
 		const comparison = new SurfaceComparison(both, tallies, sizeAtRest);
-		for (const pose of poses) comparison.measure(pose);
-	}
+		return mapEach(poses, (pose) => comparison.measure(pose));
+	};
+	yield* inStage('measuring every pose', mapWork(surfaces, search));
 	const figures = (max: number): Partial<DeviationFigures> => ({ max, maxRelative: max / found.size });
 	const meshes = found.meshes
 		.map((each) => {

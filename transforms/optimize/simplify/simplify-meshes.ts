@@ -6,6 +6,7 @@ import { RigError } from '../../../extensions/diagnostics/rig-error.js';
 import { CollisionGeometry } from '../../../extensions/khr-physics-rigid-bodies/properties.js';
 import { groupBy } from '../../../extensions/util/collections.js';
 import { pluralize } from '../../../extensions/util/text.js';
+import { taskOf } from '../../base/task.js';
 import { listOwners } from '../../edit/data.js';
 import { disposeWithDependencies } from '../../edit/extract.js';
 import { compareSnapshots, type Deviation } from '../../measure/deviation.js';
@@ -68,9 +69,9 @@ export async function simplifyMeshes(
 		if (!simplified) continue;
 		for (const mesh of byMesh.keys()) install(mesh, mesh, simplified);
 		const now = RigSnapshot.sharing(document);
-		const found = compareSnapshots(model, now);
+		const found = await taskOf(document).run(compareSnapshots(model, now));
 		const mayPassGate = maxDeviation < Infinity && found.maxRelative <= maxDeviation;
-		const deviation = mayPassGate ? searchEveryPose(model, now, found) : found;
+		const deviation = mayPassGate ? await taskOf(document).run(searchEveryPose(model, now, found)) : found;
 		if (level > 0) for (const each of deviation.meshes) each.mesh = nameLevel(each.mesh, level);
 		report.levels[level] = { triangles: fixed + simplified.triangles, deviation };
 		// A lower level is drawn from afar, and leaves the model as it was.

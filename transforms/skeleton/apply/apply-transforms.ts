@@ -8,6 +8,7 @@ import { type Document, Logger, type Node, type Transform } from '@gltf-transfor
 import { quat } from 'gl-matrix';
 import { copyOfDocument } from '../../base/copy.js';
 import { defineTransform, type Outcome } from '../../base/transform.js';
+import type { Work } from '../../base/work.js';
 import { setTrs } from '../../edit/nodes.js';
 import { compose } from '../../math/matrix.js';
 import type { Rotation } from '../../math/rotation.js';
@@ -46,7 +47,10 @@ export function applyTransforms(options: ApplyTransformsOptions = {}): Transform
 	return defineTransform('applyTransforms', APPLY_OPTIONS, options, apply);
 }
 
-function apply(document: Document, { scale = 1, turn = 0 }: ApplyTransformsOptions): Outcome<ApplyTransformsReport> {
+function* apply(
+	document: Document,
+	{ scale = 1, turn = 0 }: ApplyTransformsOptions,
+): Work<Outcome<ApplyTransformsReport>> {
 	// 1. Plan, and refuse before anything changes.
 	const rotation = quat.fromEuler([0, 0, 0, 1], 0, turn % 360, 0) as Rotation;
 	const world: Frame = { translation: [0, 0, 0], rotation, scale: [scale, scale, scale] };
@@ -73,7 +77,7 @@ function apply(document: Document, { scale = 1, turn = 0 }: ApplyTransformsOptio
 
 	// 4. Measure, and say what stays.
 	const labelOf = labelsOf(document);
-	const { rounded, deviation } = roundAndMeasure(document, plan, expected);
+	const { rounded, deviation } = yield* roundAndMeasure(document, plan, expected);
 	if (deviation) warnOfDeviation(document, deviation, 'The result is rounded to 32-bit floats');
 	return {
 		scale,
@@ -108,11 +112,11 @@ function snapshotInWorld(document: Document, plan: Plan): RigSnapshot {
 }
 
 /** All scales are rounded or none, so that a second run finds nothing more to do. */
-function roundAndMeasure(
+function* roundAndMeasure(
 	document: Document,
 	plan: Plan,
 	expected: RigSnapshot,
-): { rounded: Node[]; deviation: Deviation | null } {
+): Work<{ rounded: Node[]; deviation: Deviation | null }> {
 	const spaces = new Map([...plan].map(([node, { frame }]) => [node, compose(frame)]));
 	const measure = () => compareSnapshots(expected, RigSnapshot.sharing(document), { keepsVertexOrder: true, spaces });
 	const missOf = (node: Node) => Math.max(...node.getScale().map((size) => Math.abs(size - 1)));
@@ -121,8 +125,8 @@ function roundAndMeasure(
 		.map(([node]) => node);
 	const scales = rounded.map((node) => node.getScale());
 	for (const node of rounded) node.setScale([1, 1, 1]);
-	if (rounded.length > 0 && measure().maxRelative <= EXACT / 2) return { rounded, deviation: null };
+	if (rounded.length > 0 && (yield* measure()).maxRelative <= EXACT / 2) return { rounded, deviation: null };
 	for (const [index, node] of rounded.entries()) node.setScale(scales[index]);
-	const deviation = measure();
+	const deviation = yield* measure();
 	return { rounded: [], deviation: deviation.maxRelative > EXACT ? deviation : null };
 }

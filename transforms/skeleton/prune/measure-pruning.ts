@@ -1,3 +1,4 @@
+import type { Work } from '../../base/work.js';
 import { composeInto, IDENTITY, identity, invert, type Matrix, multiply } from '../../math/matrix.js';
 import { compareSnapshots, type Deviation } from '../../measure/deviation.js';
 import { seededInstant } from '../../measure/instants.js';
@@ -18,7 +19,7 @@ function localOf(pose: Pose, node: number): Matrix {
  * hide the loss of a joint. Here they turn all, and the turn of one that went is handed to the nodes below it, as a
  * clip's is.
  */
-export function measurePruning(before: RigSnapshot, after: RigSnapshot): Deviation {
+export function* measurePruning(before: RigSnapshot, after: RigSnapshot): Work<Deviation> {
 	const [restBefore, restAfter] = [new Pose(before.rig), new Pose(after.rig)];
 	const turned = new Map([...before.joints].map((joint) => [joint, joint]));
 	const originals = after.rig.nodes.map((node) => before.rig.indexOf(node));
@@ -34,5 +35,5 @@ export function measurePruning(before: RigSnapshot, after: RigSnapshot): Deviati
 		});
 		return [instant, { ...instant, offsets: new Map(offsets) }];
 	};
-	return compareSnapshots(before, after, { keepsVertexOrder: true, seededPair });
+	return yield* compareSnapshots(before, after, { keepsVertexOrder: true, seededPair });
 }

@@ -2,6 +2,7 @@ import type { Document, Transform } from '@gltf-transform/core';
 import { option, phrase } from '../../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../../extensions/diagnostics/rig-error.js';
 import { defineTransform, type Outcome } from '../../base/transform.js';
+import type { Work } from '../../base/work.js';
 import { matchNodes } from '../../edit/find-node.js';
 import { EXACT } from '../../measure/deviation.js';
 import { type Judge, type PlannedStep, runGated, warnOfDeviation } from '../../measure/gate.js';
@@ -30,7 +31,7 @@ export function pruneJoints(options: PruneJointsOptions = {}): Transform {
 	);
 }
 
-function planPruning(document: Document, options: PruneJointsOptions): PlannedStep<Outcome<PruneJointsReport>> {
+function* planPruning(document: Document, options: PruneJointsOptions): Work<PlannedStep<Outcome<PruneJointsReport>>> {
 	const { remove = [], keep = [], maxJoints, maxDeviation = Infinity } = options;
 	const nodes = document.getRoot().listNodes();
 	const settings: PassSettings = {
@@ -60,7 +61,7 @@ function listUnmeasured({ removal, holds }: Pass): number[] {
 	return [...removal.gone].filter((bone) => holds.has(bone, ['unskinned']) && (isBare || joints.has(bone)));
 }
 
-function applyPruning(first: Pass, settings: PassSettings, judge: Judge): Outcome<PruneJointsReport> {
+function* applyPruning(first: Pass, settings: PassSettings, judge: Judge): Work<Outcome<PruneJointsReport>> {
 	const before = first.removal.armature;
 	const { document } = before;
 	const report: Outcome<PruneJointsReport> = {
@@ -89,7 +90,7 @@ function applyPruning(first: Pass, settings: PassSettings, judge: Judge): Outcom
 	report.jointsAfter = after.joints.size;
 
 	const mayMove = before.model.instances.length > 0 && (isFolded || report.verticesReweighted > 0);
-	const deviation = mayMove ? judge(() => measurePruning(before.model, after)) : null;
+	const deviation = mayMove ? yield* judge(() => measurePruning(before.model, after)) : null;
 	warnOfLostHumanoid(before);
 	if (!deviation) return report;
 	warnOfDeviation(document, deviation, 'Joints removed');

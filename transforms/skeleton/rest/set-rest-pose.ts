@@ -10,6 +10,7 @@ import { avatarNodeOf } from '../../../extensions/gl-avatar/avatar.js';
 import { findExtension } from '../../../extensions/property/definitions.js';
 import { quoteAll } from '../../../extensions/util/text.js';
 import { defineTransform, type Outcome } from '../../base/transform.js';
+import type { Work } from '../../base/work.js';
 import { detectHumanoid } from '../../bones/detect-humanoid.js';
 import { type Humanoid, REQUIRED_BONES } from '../../bones/human-bones.js';
 import { holdRest, type RestChange } from '../../edit/hold-rest.js';
@@ -41,7 +42,10 @@ export function setRestPose(options: SetRestPoseOptions = {}): Transform {
 	return defineTransform('setRestPose', REST_OPTIONS, options, changeRest);
 }
 
-function changeRest(document: Document, { pose: kind, boneMap }: SetRestPoseOptions): Outcome<SetRestPoseReport> {
+function* changeRest(
+	document: Document,
+	{ pose: kind, boneMap }: SetRestPoseOptions,
+): Work<Outcome<SetRestPoseReport>> {
 	if (!kind) throw new RigError('USAGE', phrase`${option('pose')} must be given: t, a or bind.`);
 
 	// 1. Work out the pose, and refuse before anything changes.
@@ -58,7 +62,7 @@ function changeRest(document: Document, { pose: kind, boneMap }: SetRestPoseOpti
 	for (const animation of document.getRoot().listAnimations()) tracksAdded += holdRest(document, animation, changes);
 	const mayRound = tracksAdded > 0 && changes.some(({ path }) => path === 'translation');
 	const measured = mayRound
-		? compareSnapshots(before, RigSnapshot.sharing(document), { keepsVertexOrder: true })
+		? yield* compareSnapshots(before, RigSnapshot.sharing(document), { keepsVertexOrder: true })
 		: null;
 	const deviation = measured && measured.maxRelative > EXACT ? measured : null;
 	if (deviation) warnOfDeviation(document, deviation, 'The old rest pose is rounded to 32-bit keys');
