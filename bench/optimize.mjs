@@ -22,6 +22,10 @@ const MODELS = {
 		`${SABER}dress-mixamo/saber-dress.gltf`,
 		`${SABER}lily-hair-sub-skeleton/saber-lily-hair-sub-skeleton.gltf`,
 	],
+	'Saber, first dialect': [
+		'avatars/v1/saber-body-walk/saber-body-walk.gltf',
+		'avatars/v1/saber-maid-dress/saber-maid-dress.gltf',
+	],
 	'Patrick, dressed': [
 		'avatars/v1/patrick_no_shirt/patrick-no-shirt.gltf',
 		'avatars/v1/gltf_shirt_glavatar_fix/gltf_shirt.gltf',

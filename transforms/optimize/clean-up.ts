@@ -4,6 +4,7 @@ import { findExtension } from '../../extensions/property/definitions.js';
 import { listOwners } from '../edit/data.js';
 import { Holder } from '../protect/guard.js';
 import { protect } from '../protect/protect.js';
+import { valuesOf } from '../rig/accessors.js';
 import type { Kept } from './join/node-roles.js';
 
 const { ACCESSOR, MATERIAL, MESH, PRIMITIVE, PRIMITIVE_TARGET, TEXTURE } = PropertyType;
@@ -41,6 +42,21 @@ function spareMaterials(document: Document, primitives: readonly Primitive[]): (
 	};
 }
 
+/** Exporters often write vertex colours that are all white, and so change nothing. */
+function dropWhiteColours(document: Document, kept: Kept): void {
+	const meshes = document
+		.getRoot()
+		.listMeshes()
+		.filter((mesh) => !kept.meshes.has(mesh));
+	for (const primitive of meshes.flatMap((mesh) => mesh.listPrimitives())) {
+		const colours = primitive.getAttribute('COLOR_0');
+		const isNeeded =
+			primitive.getAttribute('COLOR_1') || primitive.listTargets().some((target) => target.getAttribute('COLOR_0'));
+		if (colours && !isNeeded && valuesOf(colours).every((value: number) => value === 1))
+			primitive.setAttribute('COLOR_0', null);
+	}
+}
+
 /**
  * Leaves floats in every attribute that is rounded later, and one of any equal materials and images. A file that others
  * are merged with keeps its materials and attributes, which those may name or read.
@@ -50,6 +66,7 @@ export async function cleanUpInput(document: Document, isAvatarPart: boolean, ke
 	if (findExtension(document, 'KHR_mesh_quantization'))
 		await runQuietly(document, dequantize({ pattern: /^(POSITION|NORMAL|TANGENT|TEXCOORD_)/ }));
 	if (isAvatarPart) return;
+	dropWhiteColours(document, kept);
 	const propertyTypes = [MESH, PRIMITIVE, PRIMITIVE_TARGET, MATERIAL, TEXTURE, ACCESSOR];
 	const restore = spareMaterials(
 		document,

@@ -115,3 +115,15 @@ it('keeps the shape of a small mesh in a large scene', async () => {
 	const { report } = await optimized(document, { compress: 'none' });
 	expect(report.deviation.meshes.find(({ mesh }) => mesh === 'Body').max).toBeLessThan(0.02);
 });
+
+it('drops vertex colours only where they are all white, and not of a kept node', async () => {
+	const hasColours = async (last, options) => {
+		const { document, primitive } = strip();
+		const colours = Array.from({ length: primitive.getAttribute('POSITION').getCount() }, () => [1, 1, 1, 1]);
+		primitive.setAttribute('COLOR_0', accessor(document, 'VEC4', colours.with(-1, last)));
+		return 'COLOR_0' in (await optimized(document, options)).json.meshes[0].primitives[0].attributes;
+	};
+	expect(await hasColours([1, 1, 1, 1])).toBe(false);
+	expect(await hasColours([1, 1, 1, 0.5])).toBe(true);
+	expect(await hasColours([1, 1, 1, 1], { keep: ['Body'] })).toBe(true);
+});

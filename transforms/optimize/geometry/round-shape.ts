@@ -1,11 +1,11 @@
 // Rounds what places a vertex: its position, its morph targets, its weights and its joints. The precision comes from each one's
 // leverage. The result is then measured, and rounded again more finely until it holds.
 import type { Accessor, Document, Primitive, TypedArray } from '@gltf-transform/core';
-import { warn } from '../../../extensions/diagnostics/diagnostic.js';
+import { note, warn } from '../../../extensions/diagnostics/diagnostic.js';
 import { option, phrase } from '../../../extensions/diagnostics/phrase.js';
 import { avatarOf } from '../../../extensions/gl-avatar/avatar.js';
 import { groupBy } from '../../../extensions/util/collections.js';
-import { listAll, pluralize } from '../../../extensions/util/text.js';
+import { pluralize, quoteAll } from '../../../extensions/util/text.js';
 import { accessorLike, disposeIfUnused, IdentityKeys } from '../../edit/data.js';
 import type { Deviation } from '../../measure/deviation.js';
 import { valuesOf } from '../../rig/accessors.js';
@@ -26,6 +26,8 @@ const POSITION_SHARE = 0.9;
 const WEIGHT_SHARE = 0.6;
 /** Across a mesh. A small one in a large scene is also seen from nearby. */
 const LEAST_STEPS = 512;
+/** Of the surface. Most models have a few slivers that touch in a crease. */
+const SPECK = 1e-4;
 const ATTEMPTS = 6;
 const RETREAT = 0.6;
 
@@ -73,10 +75,11 @@ export function roundShape(
 
 function warnOfCollapse(document: Document, { triangles, areaShare, gap, meshes }: Collapse): void {
 	if (triangles === 0) return;
-	const where = `${pluralize(triangles, 'triangle')} of ${listAll([...meshes])} (${(100 * areaShare).toPrecision(2)}% of the surface)`;
+	const where = `${pluralize(triangles, 'triangle')} of ${quoteAll(meshes)} (${(100 * areaShare).toPrecision(2)}% of the surface)`;
 	const finding = `Rounding closed a gap of up to ${gap.toPrecision(2)} units between another surface and ${where}.`;
 	const advice = phrase`If both are visible, they may flicker. Move them apart, or give a smaller ${option('maxDeviation')}.`;
-	warn(document, 'LAYERS_TOUCH', phrase`${finding} ${advice}`);
+	const say = areaShare < SPECK ? note : warn;
+	say(document, 'LAYERS_TOUCH', phrase`${finding} ${advice}`);
 }
 
 function restore(columns: readonly Column[]): void {
