@@ -1,14 +1,14 @@
 // The picture of an item: on a pale body, from the side on which it shows best. It is drawn here, so that the page
 // loads no model for it and the command needs no browser.
 import type { Document, Node, Texture } from '@gltf-transform/core';
-import { mat4, vec3 } from 'gl-matrix';
+import { mat4 } from 'gl-matrix';
 import { messageOf, RigError } from '../../extensions/diagnostics/rig-error.js';
 import { listClipNames } from '../../transforms/animation/name-clips.js';
 import { decodeImage, type Pixels } from '../../transforms/avatar/images.js';
 import { colourOf } from '../../transforms/avatar/mask-material.js';
 import { textureCoordinates } from '../../transforms/avatar/uv-raster.js';
 import { detectHumanoid } from '../../transforms/bones/detect-humanoid.js';
-import { SIDES } from '../../transforms/bones/human-bones.js';
+import { findHumanoidFacing } from '../../transforms/bones/facing.js';
 import { valuesOf } from '../../transforms/rig/accessors.js';
 import { deformInto } from '../../transforms/rig/deform.js';
 import { Pose } from '../../transforms/rig/pose.js';
@@ -66,13 +66,7 @@ function poseForPicture(document: Document, { rig, clips, offsets }: RigSnapshot
 export function findFacing(document: Document): number {
 	const snapshot = RigSnapshot.sharing(document);
 	const [humanoid, pose] = [detectHumanoid(document, snapshot.rig), poseForPicture(document, snapshot)];
-	for (const limb of ['UpperLeg', 'UpperArm'] as const) {
-		const [left, right] = SIDES.map((side) => humanoid.get(`${side}${limb}`));
-		if (left === undefined || right === undefined) continue;
-		const [x, , z] = vec3.subtract([0, 0, 0], pose.position(left), pose.position(right));
-		return 90 * ((Math.round(Math.atan2(-z, x) / (Math.PI / 2)) + 4) % 4);
-	}
-	return 0;
+	return findHumanoidFacing(humanoid, pose) ?? 0;
 }
 
 /** `body` has the nodes that are not the subject. Where they are all that shows, as under a look, they are. */

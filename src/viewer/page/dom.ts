@@ -63,8 +63,12 @@ export function roundWithin(value: number, span: number): number {
 	return Number(value.toFixed(digits)) + 0;
 }
 
+/** A field that is left empty, or with no number in it, shows its last value again. */
 export function numberField(label: string, onChange: (value: number) => void): HTMLInputElement {
-	const onchange = () => Number.isFinite(input.valueAsNumber) && onChange(input.valueAsNumber);
+	const onchange = () => {
+		if (Number.isFinite(input.valueAsNumber)) onChange(input.valueAsNumber);
+		else input.value = input.dataset.shown ?? '';
+	};
 	const input = element('input', { type: 'number', step: 'any', name: label, ariaLabel: label, onchange });
 	return input;
 }

@@ -1,4 +1,5 @@
 // The keys that work anywhere in the page, unless the focused control has its own use for them.
+import { isOn, returnFocusTo } from './focus.js';
 import type { Studio } from './studio.js';
 
 const ORBIT_RADIANS = Math.PI / 24;
@@ -12,10 +13,6 @@ export const ARROWS: Record<string, [right: number, down: number]> = {
 	ArrowUp: [0, -1],
 	ArrowDown: [0, 1],
 };
-
-function isOn({ target }: KeyboardEvent, selector: string): boolean {
-	return target instanceof Element && target.matches(selector);
-}
 
 export function isTyping(event: KeyboardEvent): boolean {
 	return isOn(event, 'select, input[type="number"], input[type="search"]');
@@ -45,6 +42,7 @@ export function addKeys(studio: Studio, buttons: Record<string, HTMLButtonElemen
 		const keyed = buttons[key.toLowerCase()];
 		return keyed?.isConnected ? () => keyed.click() : actions[key];
 	};
+	returnFocusTo(viewport.canvas);
 	addEventListener('keydown', (event) => {
 		if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || isTyping(event)) return;
 		const action = actionOf(event);

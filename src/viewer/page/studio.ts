@@ -44,6 +44,7 @@ export class Studio {
 		this.session.addEventListener('loaded', () => this.load());
 		keepSession(this.address, this.session);
 		this.player.keepIn(this.address);
+		this.viewport.camera.keepIn(this.address);
 		this.address.keep('node', {
 			save: () => this.selection,
 			restore: (label) => {
@@ -116,8 +117,9 @@ export class Studio {
 		if (isNewModel) this.framedModel = session.loadedModel;
 		player.take(figure?.model.clips ?? []);
 		this.selected = this.selection === undefined ? -1 : this.listNodeLabels().indexOf(this.selection);
-		this.pose();
+		this.poser?.apply(undefined, 0);
 		viewport.show(figure, isNewModel);
+		this.pose();
 		this.emit('load');
 		this.repose();
 	}

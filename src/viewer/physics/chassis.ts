@@ -1,7 +1,6 @@
 // Finds the player's vehicle by how it is built, since baking drops its articulations and merging may rename it.
 import type RAPIER from '@dimforge/rapier3d-compat';
 import { vec3 } from 'gl-matrix';
-import { physicsOf } from '../../../extensions/khr-physics-rigid-bodies/links.js';
 import { decompose } from '../../../transforms/math/matrix.js';
 import {
 	addScaled,
@@ -16,10 +15,8 @@ import type { Bodies, Body, MovingBody } from './bodies.js';
 import { type AxisPlan, FIRST_ANGULAR, isLocked } from './joint-plan.js';
 import type { Joint } from './joints.js';
 import type { Layout } from './layout.js';
+import { isPlayerCollider } from './player.js';
 import { fromXyz, fromXyzw, toXyz } from './vectors.js';
-
-/** The collision system that a compiled vehicle is in. */
-const PLAYER = 'player';
 
 /** A part on a hinge. Its place is in the hull's frame: X to the left, Y up and Z forwards. */
 export interface Pivot {
@@ -64,11 +61,7 @@ function reachOf(body: Body, direction: Vector): number {
 }
 
 function findHull(layout: Layout, bodies: Bodies): MovingBody | undefined {
-	const players = new Set<Body>();
-	for (const node of layout.nodes) {
-		const filter = physicsOf(node)?.getCollider()?.getCollisionFilter();
-		if (filter?.getParameters().collisionSystems?.includes(PLAYER)) players.add(bodies.of(node));
-	}
+	const players = new Set(layout.nodes.filter(isPlayerCollider).map((node) => bodies.of(node)));
 	return bodies.moving.find((body) => players.has(body) && body.rigid.isDynamic());
 }
 

@@ -24,6 +24,18 @@ export class ExportBar {
 	private readonly failure = paragraph('error');
 	private readonly report = element('details');
 	private readonly options = element('details');
+	private readonly exportButton = element(
+		'button',
+		// The second click of a double click may come when a small export is already done.
+		{
+			type: 'button',
+			className: 'primary',
+			name: 'Export GLB',
+			onclick: ({ detail }) => detail < 2 && this.exportOnce(),
+		},
+		'Export GLB',
+	);
+	private isExporting = false;
 
 	constructor(private readonly studio: Studio) {
 		studio.on('load', () => this.build());
@@ -47,10 +59,7 @@ export class ExportBar {
 		});
 		const focused = document.activeElement?.getAttribute('name');
 		fill(this.options, element('summary', {}, 'Options'), figure.model.joints.size > 0 && labelled(limit), raw.row);
-		const buttons = [
-			button('Export GLB', () => void this.studio.waitFor(this.export()), { className: 'primary' }),
-			button('Copy command', () => void this.copy()),
-		];
+		const buttons = [this.exportButton, button('Copy command', () => void this.copy())];
 		const parts = [row(...buttons, this.status), this.failure, this.command, this.options, this.report];
 		fill(byId('export'), ...parts);
 		for (const control of [limit, raw.input]) if (control.name === focused) control.focus();
@@ -85,6 +94,13 @@ export class ExportBar {
 			() => 'Copied.',
 			() => 'Selected.',
 		);
+	}
+
+	private async exportOnce(): Promise<void> {
+		if (this.isExporting) return;
+		this.isExporting = true;
+		await this.studio.waitFor(this.export());
+		this.isExporting = false;
 	}
 
 	private async export(): Promise<void> {

@@ -4,6 +4,8 @@ import type { Overlay } from '../overlay.js';
 import { listCameras } from '../scene/camera.js';
 import type { Studio } from '../studio.js';
 
+const PHYSICS_ACTIONS = { stopped: 'Run physics', running: 'Pause physics', paused: 'Resume physics' };
+
 /** The buttons over the picture. Each has a key, which its tooltip names. */
 export function addToolbar(studio: Studio, overlay: Overlay, driver: Driver): Record<string, HTMLButtonElement> {
 	const { viewport } = studio;
@@ -16,14 +18,20 @@ export function addToolbar(studio: Studio, overlay: Overlay, driver: Driver): Re
 		return button(text, onclick, { title: `${text} (${key})`, ariaKeyShortcuts: key });
 	};
 	const buttons = {
-		f: keyed('Frame', 'F', () => studio.figure && camera.frame(viewport.boundsOf(studio.figure))),
+		f: keyed('Frame', 'F', () => {
+			const { figure, selected } = studio;
+			if (figure) camera.frameNext(figure.bounds(selected), viewport.boundsOf(figure));
+		}),
+		c: keyed('Follow', 'C', () => {
+			camera.isFollowing = !camera.isFollowing;
+		}),
 		s: keyed('Skeleton', 'S', () => {
 			overlay.isSkeletonOn = !overlay.isSkeletonOn;
 		}),
 		w: keyed('Wireframe', 'W', () => {
 			viewport.isWireframe = !viewport.isWireframe;
 		}),
-		p: keyed('Run physics', 'P', () => void driver.toggle()),
+		p: keyed(PHYSICS_ACTIONS.stopped, 'P', () => driver.toggle()),
 		r: keyed('Reset physics', 'R', () => driver.reset()),
 	};
 	studio.address.keepField('skeleton', overlay, 'isSkeletonOn', [false, true]);
@@ -41,13 +49,23 @@ export function addToolbar(studio: Studio, overlay: Overlay, driver: Driver): Re
 		cameras = { nodes, select };
 		const hasBones = Boolean(figure?.bones.length);
 		const physics = figure?.hasPhysics && studio.session.shown ? [buttons.p, buttons.r] : [];
-		const all = [buttons.f, hasBones && buttons.s, buttons.w, nodes.length > 1 && select, ...physics];
+		const canTravel = studio.player.clips.length > 0 && !figure?.hasPhysics;
+		const all = [
+			buttons.f,
+			canTravel && buttons.c,
+			hasBones && buttons.s,
+			buttons.w,
+			nodes.length > 1 && select,
+			...physics,
+		];
 		fill(byId('toolbar'), ...(figure ? all : []));
 	});
 	studio.on('draw', () => {
 		buttons.s.ariaPressed = String(overlay.showsSkeleton);
 		buttons.w.ariaPressed = String(viewport.isWireframe);
-		buttons.p.ariaPressed = String(driver.isRunning);
+		buttons.c.ariaPressed = String(camera.isFollowing);
+		const action = PHYSICS_ACTIONS[driver.state];
+		if (buttons.p.textContent !== action) Object.assign(buttons.p, { textContent: action, title: `${action} (P)` });
 		const index = cameras?.nodes.indexOf(camera.through) ?? 0;
 		if (cameras && cameras.select.selectedIndex !== index) cameras.select.selectedIndex = index;
 	});

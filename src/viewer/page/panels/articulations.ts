@@ -20,7 +20,7 @@ import type { Poser } from '../poser.js';
 import type { Markers } from '../scene/markers.js';
 import type { Studio } from '../studio.js';
 import type { Panel } from './panel.js';
-import { targetHandle } from './target.js';
+import { TargetHandle } from './target.js';
 
 const [TARGET_COLOUR, PLUMB_COLOUR] = [0xff5fb0, 0x8c93a3];
 const UNITS = { rotation: '°', scale: '×', translation: '' };
@@ -28,14 +28,14 @@ const UNITS = { rotation: '°', scale: '×', translation: '' };
 /** A slider for each stage, the attach points, and a target that pointing parts follow. */
 export class ArticulationsPanel implements Panel {
 	readonly title = 'Articulations';
-	private readonly handle: HTMLElement;
+	private readonly handle: TargetHandle;
 	/** Each brings one control up to date. */
 	private updates: (() => void)[] = [];
 	private attachPoints: number[] = [];
 
 	constructor(private readonly studio: Studio) {
 		const move = (to: Vector3) => this.moveTarget(to.toArray().map((part) => roundWithin(part, this.reach() / 10)));
-		this.handle = targetHandle(studio.viewport, () => this.target(), move);
+		this.handle = new TargetHandle(studio.viewport, () => this.target(), move);
 	}
 
 	isUseful(): boolean {
@@ -79,7 +79,7 @@ export class ArticulationsPanel implements Panel {
 			if (node !== selected) markers.frame(figure.pose.world(node), figure.nameOf(node));
 		if (poser.aimable.length === 0) return;
 		const target = this.target();
-		markers.place(this.handle, target);
+		this.handle.show();
 		markers.line(target, target.clone().setY(viewport.floor), PLUMB_COLOUR);
 		for (const articulation of poser.aimable) {
 			const node = this.nodeOf(poser, articulation);
@@ -93,7 +93,7 @@ export class ArticulationsPanel implements Panel {
 	}
 
 	close(): void {
-		this.handle.hidden = true;
+		this.handle.hide();
 	}
 
 	private nodeOf({ catalogue }: Poser, articulation: Articulation): number {

@@ -12,7 +12,7 @@ export function createGrid(): LineSegments {
 			for (let at = 0; at < ends.length; at += 2) {
 				const [x, z] = ends.slice(at);
 				positions.push(x, 0, z);
-				colours.push(1, 1, 1, (line === 0 ? 0.3 : 0.14) * Math.max(0, 1 - Math.hypot(x, z) / CELLS));
+				colours.push(1, 1, 1, 0.16 * Math.max(0, 1 - Math.hypot(x, z) / CELLS));
 			}
 		}
 	}
