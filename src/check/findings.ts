@@ -51,5 +51,5 @@ export function findingOf(error: RigError, names: (string | undefined)[] = [], s
 }
 
 export function capitalise(text: string): string {
-	return text.charAt(0).toUpperCase() + text.slice(1);
+	return /^gl(TF|_avatar)/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -1,10 +1,10 @@
-import { groupBy } from '../../extensions/util/collections.js';
 import { pluralize, printable, quoteAll } from '../../extensions/util/text.js';
 import { BUDGET_NAMES } from '../check/budget-findings.js';
 import type { CheckOptions, CheckReport } from '../check/check-rig.js';
 import type { Finding } from '../check/findings.js';
 import type { JobContext } from '../jobs/job.js';
 import { isRefused } from '../jobs/job-log.js';
+import { describeFindings } from '../messages/findings.js';
 import { describeFailure, failureAsJson, printableJson } from '../messages/messages.js';
 import { flagOf } from '../messages/spelling.js';
 import type { Answer, Command, Request } from './command.js';
@@ -12,8 +12,6 @@ import { converted, type Flag, listFlag, misuseOf, pairsFlag, switchFlag, textFl
 import { JOBS, JSON_OUTPUT, MODEL_INPUT, SHARD } from './shared-flags.js';
 import type { Screen } from './terminal.js';
 
-const MOST_NAMES = 6;
-const MOST_ALIKE = 10;
 const STRICT = switchFlag('strict', 'Count the KHR_skin_strict rules and unsorted weights as errors.');
 const SKELETON = textFlag(
 	'skeleton',
@@ -50,26 +48,6 @@ const BUDGET: Flag<CheckOptions['budget']> = converted(
 	},
 );
 
-function describeFinding({ severity, code, cause, pointer, names, message, fix }: Finding): string[] {
-	const who =
-		names.length > 0 ? ` (${quoteAll(names.slice(0, MOST_NAMES))}${names.length > MOST_NAMES ? ', ...' : ''})` : '';
-	return [
-		`  ${severity} ${code} ${cause ?? pointer}${who}`.trimEnd(),
-		`    ${message}${fix ? ` Mend with: ${fix}` : ''}`,
-	];
-}
-
-function describeReport(file: string, { errors, warnings, notes, findings }: CheckReport): string[] {
-	const kinds = [...groupBy(findings, ({ code }) => code)].flatMap(([code, alike]) => [
-		...alike.slice(0, MOST_ALIKE).flatMap(describeFinding),
-		...(alike.length > MOST_ALIKE ? [`  and ${alike.length - MOST_ALIKE} more ${code}; --json lists all`] : []),
-	]);
-	return [
-		`${file}: ${pluralize(errors, 'error')}, ${pluralize(warnings, 'warning')}, ${pluralize(notes, 'note')}`,
-		...kinds,
-	];
-}
-
 async function answer(context: JobContext & Request, screen: Screen): Promise<Answer> {
 	const { options, get } = context;
 	const { checkFiles } = await import('../batch/check-files.js');
@@ -91,7 +69,7 @@ async function answer(context: JobContext & Request, screen: Screen): Promise<An
 	const exitCode = unreadable.length > 0 ? 2 : Math.min(faulty, 1);
 	if (get(JSON_OUTPUT)) return { exitCode, lines: [printableJson({ files, unreadable })] };
 
-	const lines = files.flatMap((report) => describeReport(report.file, report));
+	const lines = files.flatMap((report) => describeFindings(report.file, report));
 	const total = files.length + unreadable.length;
 	const counts = `${files.length - faulty} passed, ${faulty} failed, ${unreadable.length} unreadable`;
 	if (files.some(({ findings }) => findings.some(refuses)))
