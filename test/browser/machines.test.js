@@ -19,10 +19,17 @@ it('moves stages within their limits, aims at a dragged target, and exports that
 	await viewer.type('Arm.Bend value', -400);
 	expect(await viewer.control('spinbutton', 'Arm.Bend value').inputValue()).toBe('-90');
 
+	await viewer.type('Arm.Bend value', '');
+	expect(await viewer.control('spinbutton', 'Arm.Bend value').inputValue()).toBe('-90');
+
 	const before = await viewer.picture();
 	const ring = await viewer.control('button', 'Target').boundingBox();
 	await viewer.page.mouse.move(ring.x + ring.width / 2, ring.y + ring.height / 2);
 	await viewer.page.mouse.down();
+	await viewer.page.mouse.move(800, 130);
+	await viewer.settle();
+	const atEdge = await viewer.control('button', 'Target').boundingBox();
+	expect(atEdge.x + atEdge.width).toBeLessThan(before.width);
 	await viewer.page.mouse.move(90, 130);
 	await viewer.page.mouse.up();
 	await viewer.press('ArrowDown');
@@ -109,8 +116,12 @@ it('opens a scene at its own camera, and drives its vehicle with the camera foll
 		(z) => document.querySelector('#panel .card code').textContent.split(', ')[2] > z,
 		startZ + 8,
 	);
-	await viewer.press('p');
+	await viewer.click('button', 'Pause physics');
+	// A key that is held repeats.
+	await viewer.page.keyboard.down('ArrowUp');
 	await viewer.page.keyboard.up('ArrowUp');
+	await viewer.settle();
+	expect(await viewer.control('combobox', 'Camera').inputValue()).toBe('Through Camera');
 	expect(await loadedPhysics()).toBe(true);
 	expect((await viewer.picture()).changedFrom(start).count).toBeGreaterThan(box.count);
 	const followed = await muzzle();
@@ -119,4 +130,19 @@ it('opens a scene at its own camera, and drives its vehicle with the camera foll
 	await viewer.click('button', 'Reset physics');
 	expect(await muzzleZ()).toBe(startZ);
 	expect((await viewer.picture()).changedFrom(start).count).toBe(0);
+
+	await viewer.page.keyboard.press('p');
+	await viewer.control('slider', 'Turret.Yaw').fill('90');
+	await viewer.page.getByText('A stage moved, so the physics started again.').waitFor();
+	await viewer.click('button', 'Pause physics');
+	expect(await muzzleZ()).toBeLessThan(startZ - 1);
+
+	const vehicleWidth = async () => {
+		const { left, right } = (await viewer.picture()).where((r, _, b) => r < 90 && Math.abs(r - b) < 6);
+		return Math.max(0, right - left) / start.width;
+	};
+	await viewer.press('f');
+	expect(await vehicleWidth()).toBeGreaterThan(0.3);
+	await viewer.press('f');
+	expect(await vehicleWidth()).toBeLessThan(0.05);
 });

@@ -7,6 +7,8 @@ import { serve } from './viewer.js';
 
 /** A pixel counts as changed past this, of 255. */
 const NOTICEABLE = 24;
+/** Software WebGL costs by the pixel. This is as small as the wide layout goes. */
+export const SMALL = { width: 770, height: 400 };
 
 class Picture {
 	constructor(data, { width, height }) {
@@ -37,8 +39,23 @@ class Picture {
 
 /** The viewer's page, worked as a user would. Each action returns once its picture is drawn. */
 class ViewerPage {
-	constructor(page, server) {
-		Object.assign(this, { page, server });
+	constructor(page, server, faults) {
+		Object.assign(this, { page, server, faults });
+	}
+
+	/** The errors that the page has logged. Those that are not taken fail the test. */
+	takeFaults() {
+		return this.faults.splice(0);
+	}
+
+	/** Presses F5 once the address, which is written a few times a second at most, has this in it. */
+	async reloadAt(pattern) {
+		await this.until(() => this.page.url()).toMatch(pattern);
+		await this.page.reload();
+	}
+
+	focused() {
+		return this.page.evaluate(() => document.activeElement.name ?? document.activeElement.id);
 	}
 
 	settle() {
@@ -108,7 +125,7 @@ export function useBrowser(contextOptions = {}) {
 		await context.newPage();
 	});
 	afterAll(() => browser?.close());
-	return async (server, viewport = { width: 860, height: 560 }) => {
+	return async (server, viewport = { width: 860, height: 560 }, fragment = '') => {
 		const page = await context.newPage();
 		await page.setViewportSize(viewport);
 		const faults = [];
@@ -123,8 +140,8 @@ export function useBrowser(contextOptions = {}) {
 			await page.close();
 			expect(faults).toEqual([]);
 		});
-		await page.goto(server.address);
-		const viewer = new ViewerPage(page, server);
+		await page.goto(`${server.address}#${fragment}`);
+		const viewer = new ViewerPage(page, server, faults);
 		await viewer.settle();
 		return viewer;
 	};
@@ -133,5 +150,6 @@ export function useBrowser(contextOptions = {}) {
 /** As `useBrowser`, but the function takes files, and starts a server for them. */
 export function useViewer() {
 	const visit = useBrowser();
-	return async (inputs, { viewport, ...options } = {}) => visit(await serve(inputs, options), viewport);
+	return async (inputs, { viewport, fragment, ...options } = {}) =>
+		visit(await serve(inputs, options), viewport, fragment);
 }

@@ -1,4 +1,4 @@
-import type { Vector2 } from 'three';
+import { type Vector2, Vector3 } from 'three';
 import type { Tabs } from './panels/tabs.js';
 import { Markers } from './scene/markers.js';
 import { Skeleton } from './scene/skeleton.js';
@@ -44,9 +44,12 @@ export class Overlay {
 		markers.clear();
 		this.tabs.active?.mark?.(markers);
 		if (figure && selected >= 0) {
-			const box = figure.bounds(selected);
+			const [box, name] = [figure.bounds(selected), figure.nameOf(selected)];
 			if (!box.isEmpty()) markers.box(box.min, box.max, SELECTED_COLOUR);
-			markers.frame(figure.pose.world(selected), figure.nameOf(selected), 'warning');
+			// A mesh's origin can be far from it, and that of a skinned one means nothing. A joint's is where it turns.
+			if (box.isEmpty() || figure.model.joints.has(selected))
+				markers.frame(figure.pose.world(selected), name, 'warning');
+			else markers.tag(box.getCenter(new Vector3()), name, 'warning');
 		}
 		markers.finish();
 	}

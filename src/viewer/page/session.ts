@@ -35,8 +35,9 @@ export class Session extends EventTarget {
 		return this.choiceFor(this.loadedModel);
 	}
 
+	/** Also those that are gone. */
 	get files(): ListedFile[] {
-		return this.listing?.files ?? [];
+		return this.listing ? [...this.listing.files, ...this.listing.gone] : [];
 	}
 
 	get outfit(): Outfit {

@@ -56,9 +56,9 @@ export function createHandlers(library: Library, isComparing: boolean, signal: A
 	return {
 		async list() {
 			await library.refresh(signal);
-			const { files, revision, notes } = library;
-			const labels = labelsOf(files.map(({ path }) => path));
-			const listed = files.map(({ id, outline, error }, index) => ({
+			const { files, gone, revision, notes } = library;
+			const labels = labelsOf([...files, ...gone].map(({ path }) => path));
+			const all = [...files, ...gone].map(({ id, outline, error }, index) => ({
 				id,
 				label: labels[index],
 				isContent: outline?.isContent ?? false,
@@ -66,7 +66,8 @@ export function createHandlers(library: Library, isComparing: boolean, signal: A
 			}));
 			const shell = process.platform === 'win32' ? 'powershell' : 'posix';
 			const first = chooseFirst(files)?.id;
-			return { report: { run, revision, files: listed, first, isComparing, shell, notes }, models: [] };
+			const listed = { files: all.slice(0, files.length), gone: all.slice(files.length) };
+			return { report: { run, revision, ...listed, first, isComparing, shell, notes }, models: [] };
 		},
 		show: (request) => preview.show({ ...readOutfit(request), isRaw: request.get('isRaw').value === true }),
 		export: (request) => preview.export({ ...readOutfit(request), ...readPosing(request) }),

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../../extensions/util/collections.js';
 import { findFiles, type Input } from './find-files.js';
 import type { ReadOptions } from './read-model.js';
 import { WatchedFile } from './watched-file.js';
@@ -5,11 +6,13 @@ import { WatchedFile } from './watched-file.js';
 /** The models that the command line stands for. It looks at the disk when it is asked to, and needs no watcher. */
 export class Library {
 	files: WatchedFile[] = [];
+	/** Models that a folder held at an earlier look. */
+	gone: WatchedFile[] = [];
 	notes: string[] = [];
 	revision = 0;
-	/** By path. A file that comes back has its old id. */
-	private readonly ids = new Map<string, number>();
-	private present = new Map<string, WatchedFile>();
+	/** By path. A file that comes back is the one that it was, with its id and its place in a wardrobe. */
+	private readonly known = new Map<string, WatchedFile>();
+	private hasLooked = false;
 	private versions = '';
 
 	constructor(
@@ -23,17 +26,18 @@ export class Library {
 
 	async refresh(signal?: AbortSignal): Promise<void> {
 		const { files, notes } = await findFiles(this.inputs);
-		const present = new Map<string, WatchedFile>();
+		const present = new Set<WatchedFile>();
 		for (const found of files) {
 			signal?.throwIfAborted();
-			const id = this.ids.get(found.path) ?? this.ids.size;
-			const file = this.present.get(found.path) ?? new WatchedFile(id, found, this.options);
-			this.ids.set(found.path, id);
-			present.set(found.path, file);
+			const create = () => new WatchedFile(this.known.size, { ...found, isNew: this.hasLooked }, this.options);
+			const file = getOrCreate(this.known, found.path, create);
+			present.add(file);
 			await file.refresh();
 		}
-		this.present = present;
-		this.files = [...present.values()].filter(({ isModel }) => isModel);
+		this.hasLooked = true;
+		this.files = [...present].filter(({ isModel }) => isModel);
+		this.gone = [...this.known.values()].filter((file) => file.isModel && !present.has(file));
+		for (const file of this.gone) file.markGone();
 		this.notes = notes;
 		const versions = this.files.map(({ version }) => version).join();
 		if (versions !== this.versions) this.revision++;

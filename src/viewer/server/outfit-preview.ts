@@ -4,7 +4,7 @@ import { parse } from 'node:path';
 import { AGIArticulations } from '../../../extensions/agi-articulations/articulations.js';
 import { findExtension } from '../../../extensions/property/definitions.js';
 import { BoundedCache } from '../../../transforms/avatar/bounded-cache.js';
-import type { Answer, Calls, Garment, Outfit } from '../shared/protocol.js';
+import type { Answer, Calls, Garment, Outfit, Transcript } from '../shared/protocol.js';
 import { type Step, type StepOptions, withPosing } from '../shared/steps.js';
 import { asArgument } from './find-files.js';
 import type { Library } from './library.js';
@@ -14,7 +14,6 @@ import type { WatchedFile } from './watched-file.js';
 
 const MOST_CACHED_BYTES = 256e6;
 const MOST_CACHED = 32;
-const GONE = { summary: [], warnings: [], error: 'The file is no longer in the folder. It is shown when it is back.' };
 
 export interface Made extends Outcome {
 	key: string;
@@ -39,8 +38,8 @@ export class OutfitPreview {
 
 	async show({ isRaw, ...outfit }: Calls['show']['request']): Promise<Answer<'show'>> {
 		const model = this.library.get(outfit.model);
-		if (!model) return { report: { ...GONE, key: '', wardrobe: [], steps: [] }, models: [] };
-		const wardrobe = this.wardrobeOf(model, outfit);
+		if (!model) return { report: { ...this.missing(outfit.model), key: '', wardrobe: [], steps: [] }, models: [] };
+		const wardrobe = listWardrobe(model, this.library, outfit.switched);
 		// Articulations stay live in the picture. Without any, it is the export itself, which is then built only once.
 		const built = (files: Files) =>
 			this.make(files, this.steps(files, outfit, 'build', files.some(isArticulated) ? { bake: false } : {}));
@@ -62,18 +61,16 @@ export class OutfitPreview {
 
 	async export(request: Calls['export']['request']): Promise<Answer<'export'>> {
 		const model = this.library.get(request.model);
-		if (!model) return { report: { ...GONE, steps: [] }, models: [] };
-		const files = this.filesOf(model, this.wardrobeOf(model, request));
+		if (!model) return { report: { ...this.missing(request.model), steps: [] }, models: [] };
+		const files = this.filesOf(model, listWardrobe(model, this.library, request.switched));
 		const steps = withPosing(this.steps(files, request, 'build'), request);
 		const { glb, ...transcript } = await runSteps(steps);
 		return { report: { ...transcript, steps }, models: glb ? [glb] : [] };
 	}
 
-	private wardrobeOf(model: WatchedFile, { switched }: Outfit): Garment[] {
-		return listWardrobe(model, this.library.files).map((garment) => ({
-			...garment,
-			isWorn: switched[garment.id] ?? garment.isWorn,
-		}));
+	private missing(model: number): Transcript {
+		const gone = this.library.gone.find(({ id }) => id === model);
+		return { summary: [], warnings: [], error: gone?.error ?? 'There is no such model.' };
 	}
 
 	private filesOf(model: WatchedFile, wardrobe: readonly Garment[]): Files {

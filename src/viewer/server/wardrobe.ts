@@ -7,7 +7,9 @@ import { listHiddenIds } from '../../../transforms/avatar/hide-body.js';
 import { resolveLinks } from '../../../transforms/avatar/links.js';
 import { matchBones } from '../../../transforms/bones/bone-names.js';
 import { isInside } from '../../io/resources.js';
-import type { Garment } from '../shared/protocol.js';
+import type { Garment, Outfit } from '../shared/protocol.js';
+import type { Library } from './library.js';
+import { describeError } from './read-model.js';
 import type { Outline, WatchedFile } from './watched-file.js';
 
 /** Unrelated files often share a name or two, such as `Root`. */
@@ -37,11 +39,11 @@ function succeeds(attempt: () => unknown): boolean {
 
 /** The file that the others are most likely made for. Of named files, that is the first which is no content file. */
 export function chooseFirst(files: readonly WatchedFile[]): WatchedFile | undefined {
-	const merits = ({ outline, isNamed }: WatchedFile): (number | boolean)[] => {
-		if (!outline) return [true, isNamed, false, false, 0, 0];
+	const merits = ({ outline, isNamed, isNew }: WatchedFile): (number | boolean)[] => {
+		if (!outline) return [true, isNamed, false, !isNew, false, 0, 0];
 		const isRigged = jointsOf(outline).length > 0;
 		const found = isNamed ? [false, 0, 0] : [isSkeletonFile(outline), +isRigged + +hasClips(outline), outline.vertices];
-		return [!outline.isContent, isNamed, true, ...found];
+		return [!outline.isContent, isNamed, true, !isNew, ...found];
 	};
 	const ranked = files.map((file) => ({ file, merits: merits(file).map(Number) }));
 	ranked.sort((a, b) => b.merits.map((merit, k) => merit - a.merits[k]).find(Boolean) ?? 0);
@@ -92,10 +94,10 @@ function hiddenBy(content: Document): number[] {
 
 /**
  * The files that can go on a model. Named files start worn. So does a folder's gl_avatar content, unless it competes
- * with an earlier file for a body part or a material, or is another skeleton's. An ordinary export there may be a
- * character of its own.
+ * with an earlier file for a body part or a material, is another skeleton's, or is new and so may be a backup. An
+ * ordinary export there may be a character of its own.
  */
-export function listWardrobe(wearer: WatchedFile, files: readonly WatchedFile[]): Garment[] {
+function listFitting(wearer: WatchedFile, files: readonly WatchedFile[]): Garment[] {
 	const model = wearer.outline;
 	if (!model || model.isContent || model.isScene) return [];
 	const partNames = avatarOf(model.document)?.getBodyPartNames() ?? [];
@@ -108,8 +110,36 @@ export function listWardrobe(wearer: WatchedFile, files: readonly WatchedFile[])
 		const hidden = hiddenBy(outline.document);
 		const claims = [...hidden, ...(avatarOf(outline.document)?.listLookNames() ?? [])];
 		const isFree = !claims.some((claim) => taken.has(claim));
-		const isWorn = isNamed || (outline.isContent && isFree && !isForAnother);
+		const isWorn = isNamed || (outline.isContent && isFree && !isForAnother && !file.isNew);
 		for (const claim of isWorn ? claims : []) taken.add(claim);
 		return { id: file.id, isWorn, hides: hidden.map((part) => partNames[part] ?? ''), error };
 	});
+}
+
+function explainMisfit(model: Outline, other: Outline): string {
+	if (other.isContent) {
+		try {
+			resolveLinks(other.document, model.document);
+			return 'it lies nearer to another skeleton file.';
+		} catch (error) {
+			return describeError(error);
+		}
+	}
+	if (other.isScene || isSkeletonFile(other) || repeatsMeshes(model, other)) return 'it is a whole model.';
+	return jointsOf(model).length > 0 ? "too few of its bones are the model's." : 'the model has no skin.';
+}
+
+/** A model's wardrobe, as the user has switched it. A worn file that is gone or no longer fits stays, with an error. */
+export function listWardrobe(wearer: WatchedFile, library: Library, switched: Outfit['switched']): Garment[] {
+	const fitting = listFitting(wearer, library.files).map((garment) => ({
+		...garment,
+		isWorn: switched[garment.id] ?? garment.isWorn,
+	}));
+	const lost = [...library.files, ...library.gone].flatMap((file) => {
+		const { id, path, outline } = file;
+		if (!switched[id] || !wearer.outline || file === wearer || fitting.some((each) => each.id === id)) return [];
+		const misfit = outline && `${path}: does not fit ${wearer.path}: ${explainMisfit(wearer.outline, outline)}`;
+		return { id, isWorn: true, hides: [], error: file.error ?? misfit };
+	});
+	return [...fitting, ...lost];
 }

@@ -38,6 +38,8 @@ function outlineOf(document: Document, isScene: boolean): Outline {
 export class WatchedFile {
 	readonly path: string;
 	readonly isNamed: boolean;
+	/** It came into its folder while the viewer ran. */
+	readonly isNew: boolean;
 	/** From the last time that it could be read, so that a bad save does not move it out of its wardrobe. */
 	outline?: Outline;
 	error?: string;
@@ -48,16 +50,23 @@ export class WatchedFile {
 
 	constructor(
 		readonly id: number,
-		found: FoundFile,
+		found: FoundFile & { isNew: boolean },
 		private readonly options: ReadOptions,
 	) {
 		this.path = found.path;
 		this.isNamed = found.isNamed;
+		this.isNew = found.isNew;
 	}
 
 	/** False for the other JSON that a folder holds. */
 	get isModel(): boolean {
 		return Boolean(this.outline ?? this.error);
+	}
+
+	/** Frees its outline. It is read again if it comes back. */
+	markGone(): void {
+		this.error = `${this.path}: is no longer in the folder. It is shown again when it is back.`;
+		[this.outline, this.version] = [undefined, ''];
 	}
 
 	async refresh(): Promise<void> {

@@ -19,6 +19,8 @@ export interface Listing {
 	/** Rises whenever a file changes. */
 	revision: number;
 	files: ListedFile[];
+	/** Files that were in a folder, and are no longer. */
+	gone: ListedFile[];
 	/** The model to open first. */
 	first?: number;
 	isComparing: boolean;
@@ -72,8 +74,13 @@ export interface NodeAddress {
 	meshName: string;
 }
 
+export interface LocatedFinding extends Finding {
+	/** The nodes that it is about, the likeliest first. The page takes the first that the built model has. */
+	nodes: NodeAddress[];
+}
+
 export interface Checked {
-	findings: (Finding & { node?: NodeAddress })[];
+	findings: LocatedFinding[];
 	error?: string;
 }
 

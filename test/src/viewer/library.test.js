@@ -215,11 +215,45 @@ describe('changes on the disk', () => {
 		const [hat] = (await show(server)).files;
 		rmSync(path('hat.glb'));
 		copyFileSync(fixture('coat'), path('coat.glb'));
-		expect((await show(server)).wardrobe).toEqual({ 'coat.glb': true });
+		expect((await show(server)).wardrobe).toEqual({ 'coat.glb': false });
+		expect((await server.call('list')).gone).toMatchObject([{ id: hat.id, label: 'hat.glb' }]);
 		copyFileSync(fixture('hat'), path('hat.glb'));
+		expect((await show(server)).wardrobe).toEqual({ 'coat.glb': false, 'hat.glb': true });
 		const { wardrobe } = await show(server, { switched: { [hat.id]: false } });
-		expect(wardrobe).toEqual({ 'coat.glb': true, 'hat.glb': false });
+		expect(wardrobe).toEqual({ 'coat.glb': false, 'hat.glb': false });
 	});
+
+	it('lets no new file take the place of the model or of what it wears', async () => {
+		const path = folderOf('mannequin', 'coat');
+		const server = await serve([path()]);
+		await server.call('list');
+		for (const name of ['mannequin', 'coat']) copyFileSync(fixture(name), path(`${name} copy.glb`));
+		const { model, wardrobe } = await show(server);
+		expect([model, wardrobe]).toEqual(['mannequin.glb', { 'coat copy.glb': false, 'coat.glb': true }]);
+	});
+
+	it('says why a worn file now fits only another skeleton', async () => {
+		const path = folderOf('mannequin', 'hat');
+		const server = await serve([path()]);
+		const [hat] = (await show(server)).files;
+		const renamed = editFixture('mannequin', ({ extensions, nodes }) => {
+			nodes[extensions.gl_avatar.nodes.head].name = 'Crown';
+			delete extensions.gl_avatar.nodes.head;
+		});
+		saveByRename(path('mannequin.glb'), renamed);
+		copyFileSync(fixture('mannequin'), path('old.glb'));
+		const { wardrobe, steps } = await show(server, { switched: { [hat.id]: true } });
+		expect(wardrobe['hat.glb']).toMatch(/hat\.glb: does not fit .*mannequin\.glb: .*"head"/);
+		expect(steps[0].inputs).toEqual([path('mannequin.glb')]);
+	});
+});
+
+it('checks a worn file as "check --skeleton" does', async () => {
+	const server = await serve([fixture('mannequin'), fixture('coat')]);
+	await server.call('list');
+	const { findings } = await server.call('check', { file: 1, skeleton: 0 });
+	const { out } = await runOk('check', fixture('coat'), '--skeleton', fixture('mannequin'), '--json');
+	expect(findings.map(({ nodes, ...finding }) => finding)).toEqual(JSON.parse(out).files[0].findings);
 });
 
 it('gives each finding of "check" the node that it is about', async () => {
@@ -230,7 +264,7 @@ it('gives each finding of "check" the node that it is about', async () => {
 	const server = await serve([save(scratch()('rover.glb'), faulty)]);
 	await server.call('list');
 	const { findings } = await server.call('check', { file: 0 });
-	expect(Object.fromEntries(findings.map(({ code, node }) => [code, node?.name]))).toEqual({
+	expect(Object.fromEntries(findings.map(({ code, nodes }) => [code, nodes[0].name]))).toEqual({
 		ARTICULATION_RANGE: 'Mast',
 		VALIDATOR_ROTATION_NON_UNIT: 'Panel',
 		STRICT_NO_SKELETON: 'Shoulder',

@@ -8,7 +8,10 @@ import { type Address, parseNumbers } from './address.js';
 export function keepSession(address: Address, session: Session): void {
 	const choice = () => session.choiceFor(session.model);
 	const idOf = (label: string) => {
-		const file = session.files.find((each) => each.label === label);
+		// A label grows by a folder when a namesake appears, and shrinks when that goes.
+		const isAlike = (other: string) => other.endsWith(`/${label}`) || label.endsWith(`/${other}`);
+		const file =
+			session.files.find((each) => each.label === label) ?? session.files.find((each) => isAlike(each.label));
 		if (!file) session.notes.push(`The address names ${quote(label)}, which is not among the files.`);
 		return file?.id;
 	};

@@ -20,7 +20,8 @@ function modelPicker(session: Session, files: readonly ListedFile[]): Child {
 }
 
 function listFiles(session: Session): Child[] {
-	const { files = [], isComparing } = session.listing ?? {};
+	const { files: present = [], gone = [], isComparing } = session.listing ?? {};
+	const files = [...present, ...gone.filter(({ id }) => id === session.model)];
 	const named = (title: string, { label }: ListedFile) =>
 		row(element('span', { className: 'dim' }, title), element('strong', { className: 'wide' }, label));
 	if (isComparing) return [named('A', files[0]), named('B', files[1] ?? files[0])];
@@ -41,6 +42,7 @@ function listProblems({ failure, listing, shown, compared, figures, notes }: Ses
 	return [
 		...[...own].map((error) => error && paragraph('error', error)),
 		shown?.error && figures.length > 0 && paragraph('dim', "The files are shown without build's changes."),
+		...[...new Set(figures.flatMap((figure) => figure.notes))].map((note) => paragraph('warning', note)),
 		others.length > 0 && folded,
 		...[...(listing?.notes ?? []), ...notes].map((note) => paragraph('warning', note)),
 	];

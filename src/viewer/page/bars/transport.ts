@@ -1,3 +1,4 @@
+import type { Clip } from '../../../../transforms/rig/clip.js';
 import { button, byId, dropdown, element, fill } from '../dom.js';
 import { SPEEDS } from '../player.js';
 import type { Studio } from '../studio.js';
@@ -24,6 +25,11 @@ export function addTransport(studio: Studio): void {
 	});
 	let clips: HTMLSelectElement | undefined;
 
+	const showClip = () => {
+		const { clip, awaited } = player;
+		const index = awaited ? player.clips.length + 1 : player.clips.indexOf(clip as Clip) + 1;
+		if (clips && clips.selectedIndex !== index) clips.selectedIndex = index;
+	};
 	// The bar is there even without clips, so that the picture keeps its size from one load to the next.
 	const build = () => {
 		const named = player.clips.map((clip, index) => [clip, clip.name || `Clip ${index}`] as const);
@@ -32,7 +38,9 @@ export function addTransport(studio: Studio): void {
 		});
 		const rest = [undefined, named.length > 0 ? 'Rest pose' : 'No clips'] as const;
 		clips = dropdown('Clip', [rest, ...named], player.clip, (clip) => change(() => player.choose(clip)));
+		if (player.awaited) clips.append(element('option', { disabled: true }, `${player.awaited.label} (missing)`));
 		for (const control of [clips, play, scrubber, speed]) control.disabled = named.length === 0;
+		showClip();
 		fill(byId('transport'), clips, play, scrubber, clock, speed);
 	};
 	build();
@@ -40,8 +48,7 @@ export function addTransport(studio: Studio): void {
 	studio.on('posed', () => {
 		const { clip, time, isPlaying } = player;
 		const duration = (clip ?? player.clips[0])?.duration ?? 0;
-		const index = clip ? player.clips.indexOf(clip) + 1 : 0;
-		if (clips && clips.selectedIndex !== index) clips.selectedIndex = index;
+		showClip();
 		const action = isPlaying ? 'Pause' : 'Play';
 		if (play.textContent !== action) play.textContent = action;
 		Object.assign(scrubber, { max: String(duration), value: String(time) });

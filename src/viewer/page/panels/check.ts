@@ -1,14 +1,21 @@
 import { messageOf } from '../../../../extensions/diagnostics/rig-error.js';
 import { pluralize } from '../../../../extensions/util/text.js';
-import type { Checked, NodeAddress } from '../../shared/protocol.js';
+import { describeEchoes, type FindingGroup, groupFindings } from '../../../check/finding-groups.js';
+import type { Checked, LocatedFinding, NodeAddress } from '../../shared/protocol.js';
 import { call } from '../api.js';
 import { type Child, element, heading, paragraph } from '../dom.js';
 import type { Studio } from '../studio.js';
 import type { Panel } from './panel.js';
 
 const MOST_LISTED = 200;
+const MOST_UNFOLDED = 3;
 const MOST_NAMES = 6;
 const SEVERITIES = ['error', 'warning', 'note'];
+
+function placeOf({ names, pointer, cause }: LocatedFinding): Child {
+	const who = names.slice(0, MOST_NAMES).join(', ') + (names.length > MOST_NAMES ? ', …' : '');
+	return element('span', { className: 'dim' }, [who, cause ?? pointer].filter(Boolean).join(' · '));
+}
 
 /** The findings of `check` for the model and what it wears, as their files are saved. */
 export class CheckPanel implements Panel {
@@ -17,6 +24,8 @@ export class CheckPanel implements Panel {
 	private results = new Map<number, Checked | undefined>();
 	private resultsFor = '';
 	private pressed?: HTMLElement;
+	/** The lists of places that the user has opened or closed, which stay so when the panel is built again. */
+	private readonly unfolded = new Map<string, boolean>();
 
 	constructor(
 		private readonly studio: Studio,
@@ -45,6 +54,10 @@ export class CheckPanel implements Panel {
 		});
 	}
 
+	refresh(): void {
+		if (this.pressed) this.pressed.ariaPressed = null;
+	}
+
 	private async fetch(file: number): Promise<void> {
 		const { results, studio } = this;
 		const { session } = studio;
@@ -67,27 +80,47 @@ export class CheckPanel implements Panel {
 		);
 		return [
 			paragraph('dim', findings.length > 0 ? counts.join(', ') : 'No findings.'),
-			...findings.slice(0, MOST_LISTED).map((finding) => this.cardOf(file, finding)),
-			findings.length > MOST_LISTED && paragraph('dim', '"gltf-rig check --json" lists the rest.'),
+			...groupFindings(findings).map((group) => this.cardOf(file, group)),
 		];
 	}
 
-	private cardOf(file: number, { severity, code, pointer, names, message, fix, node }: Checked['findings'][0]): Child {
-		const who = names.slice(0, MOST_NAMES).join(', ') + (names.length > MOST_NAMES ? ', …' : '');
-		const parts = [
-			element('code', { className: severity }, `${severity} ${code}`),
-			element('span', {}, message),
-			element('span', { className: 'dim' }, [who, pointer].filter(Boolean).join(' · ')),
-			fix && element('span', { className: 'dim' }, 'Mend with ', element('code', {}, fix)),
+	private cardOf(file: number, group: FindingGroup<LocatedFinding>): Child {
+		const { severity, code, findings, message, fix, advice } = group;
+		const title = element('code', { className: severity }, `${severity} ${code}`);
+		const notes = [
+			fix && element('span', { className: 'dim' }, 'Repair with ', element('code', {}, fix)),
+			...[advice, describeEchoes(group)].map((text) => text && element('span', { className: 'dim' }, text)),
 		];
-		const index = node ? this.find(node, file === this.files[0]) : -1;
-		if (index < 0) return element('div', { className: 'card' }, ...parts);
+		const [first] = findings;
+		if (findings.length === 1)
+			return this.selector(file, first, title, element('span', {}, message), placeOf(first), ...notes);
+		const places = findings
+			.slice(0, MOST_LISTED)
+			.map((each) => this.selector(file, each, !message && element('span', {}, each.message), placeOf(each)));
+		const key = `${file} ${severity} ${code} ${first.pointer}`;
+		const list = element(
+			'details',
+			{ open: this.unfolded.get(key) ?? (!message || findings.length <= MOST_UNFOLDED) },
+			element('summary', {}, pluralize(findings.length, 'place')),
+			...places,
+			findings.length > MOST_LISTED && paragraph('dim', '"gltf-rig check --json" lists the rest.'),
+		);
+		list.ontoggle = () => this.unfolded.set(key, list.open);
+		const parts = message ? [element('span', {}, message), ...notes, list] : [list, ...notes];
+		return element('div', { className: 'card' }, title, ...parts);
+	}
+
+	/** A card that selects the finding's node, if it has one. */
+	private selector(file: number, { nodes }: LocatedFinding, ...parts: Child[]): HTMLElement {
+		const index = nodes.map((node) => this.find(node, file === this.files[0])).find((each) => each >= 0);
+		if (index === undefined) return element('div', { className: 'card' }, ...parts);
 		const onclick = () => {
-			if (this.pressed) this.pressed.ariaPressed = null;
-			this.pressed = Object.assign(card, { ariaPressed: 'true' });
 			this.studio.select(index);
+			this.pressed = card;
+			card.ariaPressed = 'true';
 		};
-		const card = element('button', { type: 'button', className: 'card', onclick }, ...parts);
+		const title = `Select ${this.studio.figure?.nameOf(index)}`;
+		const card = element('button', { type: 'button', className: 'card', title, onclick }, ...parts);
 		return card;
 	}
 

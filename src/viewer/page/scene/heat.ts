@@ -32,9 +32,11 @@ export function heatMaterial(original: Material): MeshMatcapMaterial {
 	return material;
 }
 
-export function showLegend(title: string, least: string, most: string): void {
+/** The ramp starts with grey, unless `least` has the first colour. */
+export function showLegend(title: string, least: string, most: string, { hasGrey = true } = {}): void {
 	const ramp = element('div', { className: 'ramp' });
-	ramp.style.background = `linear-gradient(to right, ${NONE} 5%, ${RAMP[0]} 5%, ${RAMP.slice(1).join(', ')})`;
+	const stops = hasGrey ? [`${NONE} 5%`, `${RAMP[0]} 5%`, ...RAMP.slice(1)] : RAMP;
+	ramp.style.background = `linear-gradient(to right, ${stops.join(', ')})`;
 	const ends = [least, most].map((text) => element('span', {}, text));
 	fill(byId('legend'), title, ramp, element('div', { className: 'ends dim' }, ...ends));
 }
