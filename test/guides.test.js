@@ -1,5 +1,5 @@
 // Runs the commands of the guides as they stand there. `npm run guides:update` rewrites the output that they show.
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { main } from '../src/cli/main.js';
@@ -27,6 +27,19 @@ it.each(listGuideFiles('.md'))('%s shows what its commands print, and they write
 	for (const model of models) expect(await validatorErrors(path('public', model)), model).toEqual([]);
 	// A CI recipe is not run, so it may only repeat commands that were.
 	for (const [, step] of text.matchAll(/- run: (npx .*)/g)) expect(text).toContain(`\`\`\`sh\n${step}\n`);
+});
+
+it('has a README whose commands work in a clone', async () => {
+	const path = scratch();
+	for (const folder of ['fixtures', 'examples']) symlinkSync(join(ROOT, folder), path(folder), 'junction');
+	await followGuide(readFileSync(join(ROOT, 'README.md'), 'utf8'), path(), main);
+	expect(readdirSync(path('out')).sort()).toEqual(['avatar.glb', 'hero.glb', 'hero.min.glb']);
+});
+
+it('has a small picture for each guide', () => {
+	const pictures = listGuideFiles('.png');
+	expect(pictures).toEqual(listGuideFiles('.md').map((name) => name.replace('.md', '.png')));
+	for (const name of pictures) expect(statSync(join(GUIDES, name)).size, name).toBeLessThan(100_000);
 });
 
 describe('following a guide', () => {
