@@ -1,3 +1,6 @@
+// Copies clips between files of one skeleton. Each source is planned first, which binds its channels to the model's
+// nodes and finds the conversion of units and axes. The keys are then copied through that conversion, and morph weights
+// are reordered by their targets' names.
 import type { Accessor, Animation, Document, Node, Transform } from '@gltf-transform/core';
 import { logDiagnostic } from '../../extensions/diagnostics/diagnostic.js';
 import { inFile, RigError } from '../../extensions/diagnostics/rig-error.js';

@@ -1,3 +1,6 @@
+// Samples a clip at one time, and writes the values into the nodes. A clip that relied on an old rest value gets a
+// constant track that holds it. A static pose instead applies the morph targets and skins to the vertices, and removes
+// the clips.
 import type { AnimationChannel, Document, Node, Transform } from '@gltf-transform/core';
 import { warn } from '../../extensions/diagnostics/diagnostic.js';
 import { checkUnusedByGraph, listGraphLinks } from '../../extensions/passthrough/behaviour.js';

@@ -1,3 +1,5 @@
+// Reduces a model to a clip file. The humanoid of a VRM is first recorded on its nodes, since its extension is removed
+// along with the meshes, materials and cameras.
 import { type Document, type Mesh, Primitive, type Transform } from '@gltf-transform/core';
 import { warn } from '../../extensions/diagnostics/diagnostic.js';
 import { RigError } from '../../extensions/diagnostics/rig-error.js';

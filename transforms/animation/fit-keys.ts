@@ -1,4 +1,8 @@
 // Keys that glTF can play, for a value that is known as a function of time.
+//
+// Each span between the source's keys is probed at five points, and halved until its interpolation is within a
+// tolerance. Rotations stay linear. Other values get the cubic through a span's ends and thirds. If that takes too many
+// keys, the tolerance is widened and the fit starts again.
 import type { GLTF } from '@gltf-transform/core';
 import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { areEqual } from '../math/matrix.js';

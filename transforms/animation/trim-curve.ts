@@ -1,3 +1,5 @@
+// Cuts a span out of a curve. The keys inside it stay, and each cut gets a key with the curve's value there, and for a
+// cubic curve its slope, so the span plays as it did.
 import { type Curve, sampleCurve, slopeOfCurve } from '../rig/clip.js';
 
 /** A cubic rotation is not of unit length between its keys, but a key must be. A cut piece is then redrawn in steps. */

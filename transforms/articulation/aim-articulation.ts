@@ -1,3 +1,5 @@
+// Aims articulations at points or nodes. They are solved one at a time from the top of the node tree down, since one
+// can carry another. Where a target is a node, which an aim may move, the pass is repeated until the values settle.
 import type { Document, vec3 as Point } from '@gltf-transform/core';
 import { vec3 } from 'gl-matrix';
 import * as v from 'valibot';

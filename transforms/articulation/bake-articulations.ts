@@ -1,3 +1,6 @@
+// Bakes articulations. The stage values are settled first: the initial ones, then those that are given, then the aims.
+// A timeline is sampled into a clip. Each other articulation is folded into its nodes and removed, or with `keep` is
+// put back below stages that undo the baked pose.
 import type { Document, Transform } from '@gltf-transform/core';
 import { AGI_ARTICULATIONS, type Articulation } from '../../extensions/agi-articulations/properties.js';
 import { logDiagnostic, warn } from '../../extensions/diagnostics/diagnostic.js';

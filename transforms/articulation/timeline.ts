@@ -1,3 +1,5 @@
+// Plays a timeline. Its keys are split into one series for each stage and each aim, which are interpolated linearly. An
+// aim interpolates its target and not its angles, so it is solved again at each instant.
 import * as v from 'valibot';
 import type { Articulation, ArticulationStage } from '../../extensions/agi-articulations/properties.js';
 import { RigError } from '../../extensions/diagnostics/rig-error.js';

@@ -1,4 +1,7 @@
 // Works out which body parts a garment covers, at rest. In doubt a part stays: skin that shows is better than a hole.
+//
+// The skin is sampled on a grid, and each sample casts five rays: one along its normal, and four that lean. A part is
+// covered if every ray of every sample meets opaque cloth or the inside of the body, and most samples lie under cloth.
 import type { Primitive } from '@gltf-transform/core';
 import { vec3 } from 'gl-matrix';
 import { RayCaster } from '../math/ray-caster.js';

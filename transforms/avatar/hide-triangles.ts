@@ -1,3 +1,6 @@
+// Removes the triangles of hidden body parts. Each is rasterised over the body-id texture, as far as filtering reads,
+// and goes only if every texel there is hidden. One that has both hidden and visible texels stays, and needs a mask.
+// The vertices that no triangle uses any more are then dropped.
 import {
 	type Accessor,
 	ComponentTypeToTypedArray,

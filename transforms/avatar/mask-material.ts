@@ -1,3 +1,6 @@
+// Hides body parts in a material. Its colour texture gets alpha 0 wherever the nearest body id is hidden. An opaque
+// material becomes a masked one, so all its other alpha, in the texture, the factor and the vertex colours, is set to
+// 1.
 import type {
 	Document,
 	ExtensionProperty,

@@ -1,3 +1,6 @@
+// Merges an avatar's files. Every content file and the hiding are planned first, which is where a merge can be refused.
+// The contents are then added in order, the covered body parts are hidden, and the gl_avatar data is removed together
+// with whatever only it used.
 import type { Document, Primitive, Property, Scene, Transform } from '@gltf-transform/core';
 import * as v from 'valibot';
 import { warn } from '../../extensions/diagnostics/diagnostic.js';

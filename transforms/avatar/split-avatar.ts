@@ -1,3 +1,6 @@
+// Splits a copy of the character, so that the source stays as it is. A lone garment is first merged onto its skeleton
+// file. The copy is repaired, its parts are chosen, and each part's hidden body ids are worked out while all are still
+// in place. Each part is then cut out into a content file, and what is left is the skeleton file.
 import type { Document, Material, Node } from '@gltf-transform/core';
 import * as v from 'valibot';
 import { gatherDiagnostics, warn } from '../../extensions/diagnostics/diagnostic.js';

@@ -1,3 +1,6 @@
+// Finds the texels that a triangle reads. Each texel centre in the triangle's bounding box is tested against its three
+// edge functions, which are widened by a reach for conservative coverage. Texels outside the image wrap as the sampler
+// does.
 import type { ExtensionProperty, Primitive, TextureInfo } from '@gltf-transform/core';
 import { valuesOf } from '../rig/accessors.js';
 

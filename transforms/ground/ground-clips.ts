@@ -1,4 +1,7 @@
 // Puts the soles of clips on the floor.
+//
+// The level at which a clip's feet stand is found first, and the whole clip is shifted by that constant. With
+// `lockFeet`, the legs are then bent by inverse kinematics, and how far that moved the model is measured.
 import type { Animation, Document, Transform } from '@gltf-transform/core';
 import { warn } from '../../extensions/diagnostics/diagnostic.js';
 import { option, phrase } from '../../extensions/diagnostics/phrase.js';

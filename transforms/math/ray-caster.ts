@@ -1,4 +1,6 @@
 // Finds where rays meet triangles, through the boxes of an `ElementTree`.
+//
+// Boxes are tested by slabs, the nearer child first, and triangles by Cramer's rule.
 import { ElementTree, STACK_SIZE } from './element-tree.js';
 
 /** A ray along the edge between two triangles must hit one of them. */

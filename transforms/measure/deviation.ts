@@ -1,3 +1,6 @@
+// Measures how far one model is from another. Their primitives and clips are matched, and both are deformed at the same
+// instants: at rest, through the clips, in seeded poses and with each morph target. Corresponding vertices are compared
+// directly, and the rest as surfaces. The distances are tallied by mesh, and divided by the model's size.
 import { type Document, Primitive } from '@gltf-transform/core';
 import * as v from 'valibot';
 import { checkOptions, listOf, type OptionSchemas, objectOf, requireDocument } from '../base/options.js';

@@ -1,3 +1,5 @@
+// Joins primitives into one surface for nearest-point queries. Its tree of boxes is built once at rest, and only
+// refitted for each pose.
 import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { getOrCreate } from '../../extensions/util/collections.js';
 import { ElementTree } from '../math/element-tree.js';

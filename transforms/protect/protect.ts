@@ -1,3 +1,5 @@
+// Runs stock transforms without harm to a rig. Before each one, a list of guards disguises or pins whatever it would
+// damage, and each guard returns a function that undoes that. These are called in reverse order afterwards.
 import type { Document, Transform, TransformContext } from '@gltf-transform/core';
 import * as v from 'valibot';
 import { checkArgument, requireDocument } from '../base/options.js';

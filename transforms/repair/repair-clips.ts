@@ -1,3 +1,4 @@
+// Repairs of animations. Each returns how many things it changed.
 import { Accessor, type AnimationSampler, type Document } from '@gltf-transform/core';
 import { groupBy } from '../../extensions/util/collections.js';
 import { disposeChannel, disposeClip } from '../edit/channels.js';

@@ -1,3 +1,5 @@
+// Brings normals and tangents to unit length, and scales their morph targets alike. A zero-length normal becomes the
+// area-weighted normal of its faces, and a zero-length tangent any direction across the normal.
 import type { Accessor, Document, Primitive } from '@gltf-transform/core';
 import { vec3 } from 'gl-matrix';
 import { accessorLike, replaceAttribute, unsharePrimitives } from '../edit/data.js';

@@ -1,3 +1,4 @@
+// Repairs of nodes, skins and scenes. Each returns how many things it changed.
 import type { Document, Node, Primitive } from '@gltf-transform/core';
 import { warn } from '../../extensions/diagnostics/diagnostic.js';
 import { linksTo } from '../../extensions/passthrough/properties.js';

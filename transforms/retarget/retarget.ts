@@ -1,3 +1,6 @@
+// The step `retarget`. Each source's bones are matched to the target's, as a humanoid's or by chains. For humanoids,
+// both reference poses are found, and each bone takes its partner's world rotation relative to that pose, as
+// transfer.ts describes. The tracks of all sources are planned before any clip is added.
 import type { Animation, Document, Node, Transform } from '@gltf-transform/core';
 import { warn } from '../../extensions/diagnostics/diagnostic.js';
 import { option, phrase } from '../../extensions/diagnostics/phrase.js';

@@ -1,3 +1,5 @@
+// Clips as plain arrays, and their sampling as glTF defines it: a binary search for the key, and then a step, a linear
+// or spherical blend, or a cubic Hermite spline.
 import type { Animation, AnimationSampler, GLTF } from '@gltf-transform/core';
 import { quat } from 'gl-matrix';
 import type { Numbers } from '../math/matrix.js';

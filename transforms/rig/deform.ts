@@ -1,3 +1,5 @@
+// Deforms vertices as glTF defines it, in 64 bits: morph targets first, and then linear blend skinning or the node's
+// world matrix.
 import { mat4 } from 'gl-matrix';
 import { Bounds } from '../math/bounds.js';
 import { lengthAt, matrixAt, normalMatrixInto, scaleAt, transformInto } from '../math/matrix.js';

@@ -1,3 +1,5 @@
+// Forward kinematics. The rest values are overwritten by a clip's, and each node's world matrix is its parent's, times
+// its own transform, times its offset, such as an articulation's.
 import { mat4 } from 'gl-matrix';
 import { IDENTITY, identity, type Matrix, matrixAt, type Numbers } from '../math/matrix.js';
 import type { Vector } from '../math/rotation.js';

@@ -1,3 +1,5 @@
+// Flattens a node tree into arrays in depth-first order. A parent then has a lower index than its children, so one
+// forward loop poses the whole tree, and no walk needs to recurse.
 import type { Document, Node } from '@gltf-transform/core';
 import { indexOfEach } from '../../extensions/util/collections.js';
 import { listLowerLevels } from './detail-levels.js';

@@ -1,3 +1,5 @@
+// The mathematics of articulations. Each stage is one translation, rotation or scale, and their product, in order,
+// follows the node's own transform.
 import { articulationOf } from '../../extensions/agi-articulations/articulations.js';
 import type { StageType } from '../../extensions/agi-articulations/names.js';
 import type { ArticulationStage } from '../../extensions/agi-articulations/properties.js';

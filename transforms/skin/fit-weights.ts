@@ -1,3 +1,6 @@
+// Refits a vertex's weights to fewer joints by constrained least squares. Subsets of its joints are tried in turn. For
+// each, the weights that sum to 1 and stay nearest to the vertex's old path are solved for, and the most negative is
+// dropped until none is left. The subset with the least error wins.
 import { type Numbers, solveSymmetric } from '../math/matrix.js';
 
 /** One pose's skinning matrices, and how much the pose counts. */

@@ -1,3 +1,4 @@
+// Chooses the poses that weights are refitted over: instants of the clips, and seeded poses for what those leave open.
 import type { Primitive } from '@gltf-transform/core';
 import { getOrCreate, groupBy } from '../../extensions/util/collections.js';
 import { clipsMoveJoints, seededInstant } from '../measure/instants.js';

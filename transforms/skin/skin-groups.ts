@@ -1,3 +1,5 @@
+// Finds the skins that must become one. Each skin's joints are closed into a subtree, up to their common ancestor, and
+// skins whose subtrees share a node are joined by union-find.
 import type { Skin } from '@gltf-transform/core';
 import { groupBy } from '../../extensions/util/collections.js';
 import type { Rig } from '../rig/rig.js';

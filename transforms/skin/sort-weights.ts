@@ -1,3 +1,5 @@
+// The step `sortWeights`. The new influences of every primitive are worked out before any is stored. Only where a
+// vertex loses or rounds a weight is the model snapshotted, measured and held to the gate.
 import type { Document, Primitive, Transform } from '@gltf-transform/core';
 import { warn } from '../../extensions/diagnostics/diagnostic.js';
 import { option, phrase } from '../../extensions/diagnostics/phrase.js';

@@ -1,3 +1,4 @@
+// Sorts the influences once for all primitives that share them, and replaces only the accessors whose values changed.
 import type { Accessor, Document, Primitive, TypedArray } from '@gltf-transform/core';
 import { groupBy } from '../../extensions/util/collections.js';
 import { accessorLike, IdentityKeys, replaceAttribute } from '../edit/data.js';

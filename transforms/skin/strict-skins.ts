@@ -1,3 +1,6 @@
+// Makes skins strict. Skins whose joints overlap are planned as one group, with one bind pose. The vertices of the
+// other skins are rebound to that pose, and each group becomes a single skin over one subtree. That is exact unless a
+// bind conflict is rebound, which is then measured.
 import type { Document, Skin, Transform } from '@gltf-transform/core';
 import { option, phrase } from '../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../extensions/diagnostics/rig-error.js';

@@ -1,3 +1,5 @@
+// The arithmetic on one vertex's influences: an insertion sort by weight, and rounding to integers by the largest
+// remainder, which keeps their sum exact.
 import { isUsableWeight } from '../rig/influences.js';
 
 /** Float weights whose sum is this near 1 are as normalised as 32 bits allow, and are left as they are. */

@@ -1,3 +1,6 @@
+// Imports COLLADA. The channels are read before the scenes, because what is animated decides how a node's transform
+// elements become glTF nodes. The scenes are then built with their meshes and materials, and the clips are written
+// last.
 import { Document } from '@gltf-transform/core';
 import { logDiagnostic, note } from '../../../extensions/diagnostics/diagnostic.js';
 import { inFile } from '../../../extensions/diagnostics/rig-error.js';

@@ -1,3 +1,6 @@
+// Imports FBX. The file is parsed into objects and their connections. The node tree is built with the takes in hand,
+// and then gets its meshes, cameras and lights. Each take is then fitted with keys as a clip, and whatever was repaired
+// or skipped is reported.
 import { Document } from '@gltf-transform/core';
 import { KHRLightsPunctual } from '@gltf-transform/extensions';
 import { gatherDiagnostics, logDiagnostic, note } from '../../../extensions/diagnostics/diagnostic.js';

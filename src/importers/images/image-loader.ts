@@ -1,3 +1,5 @@
+// Finds and converts the images of an imported model. An embedded image comes first, then the file that is named, and
+// then a PNG or JPEG of the same name.
 import type { Document, Texture } from '@gltf-transform/core';
 import { phrase } from '../../../extensions/diagnostics/phrase.js';
 import type { Warnings } from '../../../extensions/diagnostics/warnings.js';

@@ -1,3 +1,5 @@
+// Triangulates polygons. Each is projected along the axis where it shows the most area. A convex one becomes a fan, and
+// any other is cut by ear clipping, with earcut.
 import earcut from 'earcut';
 import { type Column, startOf } from './columns.js';
 

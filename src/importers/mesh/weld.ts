@@ -1,3 +1,4 @@
+// Welds corners into vertices in one pass, through a hash table with open addressing on the bits of their attributes.
 import { type Column, indexAt, startOf } from './columns.js';
 
 export interface Welded {

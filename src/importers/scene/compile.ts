@@ -1,3 +1,5 @@
+// Compiles a scene descriptor. All its files are loaded, read and held to the limits before any node is made. The
+// vehicle, the camera and the bodies are then assembled, and their images are made last.
 import { Document } from '@gltf-transform/core';
 import { logDiagnostic } from '../../../extensions/diagnostics/diagnostic.js';
 import { inFile } from '../../../extensions/diagnostics/rig-error.js';

@@ -1,4 +1,7 @@
 // Hands each of a clip's channels to the other side.
+//
+// Where both sides have the same chain above a bone, its keys are mapped one for one. Otherwise the chain's motion is
+// folded into the partner, and new keys are fitted.
 import type { Accessor, Animation, AnimationChannel, Document } from '@gltf-transform/core';
 import { mat4 } from 'gl-matrix';
 import { quote } from '../../../extensions/util/text.js';

@@ -1,3 +1,5 @@
+// Plays clips on a snapshot of a document. The main clip, those that fade out and the layers are actions on one clock.
+// They are blended into one pose only when a result is asked for, and vertices are deformed from that pose.
 import type { Animation, Document, Node, Skin } from '@gltf-transform/core';
 import * as v from 'valibot';
 import { RigError } from '../../../extensions/diagnostics/rig-error.js';

@@ -1,3 +1,6 @@
+// Finds the change of axes from each of a garment's bones to the body's. The two armatures are laid over each other in
+// a bind or rest pose that they share, or else limb by limb, which leaves the twist uncertain. Where the overlay shows
+// the same axes on both, no bone's axes are converted.
 import { IDENTITY, type Matrix } from '../../math/matrix.js';
 import { degreesBetween, NO_ROTATION, nearestRotation } from '../../math/rotation.js';
 import type { Armature } from './armature.js';

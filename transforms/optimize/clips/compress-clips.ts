@@ -1,3 +1,6 @@
+// Compresses clips within an allowance. For each clip, every track's keys and precision are chosen by how far its error
+// moves the skin, as choose-encodings.ts describes. Tracks of properties that rest in every clip are then dropped, and
+// the others are written.
 import type { Animation, AnimationChannel, Document, Node } from '@gltf-transform/core';
 import { isAttachPoint } from '../../../extensions/agi-articulations/articulations.js';
 import { listAttachmentNodes } from '../../../extensions/gl-avatar/avatar.js';

@@ -1,3 +1,5 @@
+// Prepares vertices for compression, in this order: sorts their weights, rounds normals, UVs and colours, welds and
+// reorders them, and rounds the shape within geometry's share of the allowance.
 import type { Accessor, Document, Primitive } from '@gltf-transform/core';
 import type { Deviation } from '../../measure/deviation.js';
 import { listInfluenceSets } from '../../rig/influences.js';

@@ -1,4 +1,7 @@
 // Collapses edges with meshoptimizer until no more than a number of triangles are drawn.
+//
+// The simplifier counts each triangle once, however often it is drawn, so the count to ask of it is searched for: by
+// proportion at first, and then by bisection.
 import type { MeshoptSimplifier } from 'meshoptimizer/simplifier';
 import { spanTriangle } from '../../math/triangle.js';
 import { ATTRIBUTE_SIZE, type Measures, weighAttributes } from './attributes.js';

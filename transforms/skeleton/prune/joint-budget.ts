@@ -1,4 +1,7 @@
 // Brings each skeleton down to a number of joints.
+//
+// Left and right joints go as pairs, and a joint that something needs stays. Those rules are loosened one by one until
+// enough joints are free to go. A search then chooses the ones whose removal costs the skin least.
 import { option, phrase } from '../../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../../extensions/diagnostics/rig-error.js';
 import { pluralize } from '../../../extensions/util/text.js';

@@ -1,3 +1,5 @@
+// Measures a pruning. In a seeded pose, a node of the pruned model gets the product of the turns of its lost ancestors,
+// so that both models take the same pose as far as the remaining joints allow.
 import type { Work } from '../../base/work.js';
 import { composeInto, IDENTITY, identity, invert, type Matrix, multiply } from '../../math/matrix.js';
 import { compareSnapshots, type Deviation } from '../../measure/deviation.js';

@@ -1,3 +1,6 @@
+// Removes joints in passes. A pass hands the weights of the bones that go to those that stay, and folds their motion
+// into their children. That can leave other bones idle, so passes repeat until none goes. The result is measured once,
+// and only if weights or motion were handed on.
 import type { Document, Transform } from '@gltf-transform/core';
 import { option, phrase } from '../../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../../extensions/diagnostics/rig-error.js';

@@ -1,3 +1,5 @@
+// Renames bones. All new names are planned and checked first. They are then set together with whatever refers to a bone
+// by name, and a humanoid that the new names would hide is recorded in the bones' extras.
 import type { Document, Transform } from '@gltf-transform/core';
 import { note } from '../../../extensions/diagnostics/diagnostic.js';
 import { option, phrase } from '../../../extensions/diagnostics/phrase.js';

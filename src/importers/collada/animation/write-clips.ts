@@ -1,3 +1,5 @@
+// Writes the clips. Each animated property of a glTF node is known as a function of time, and keys are fitted to it.
+// Every copy of an instanced node shares those keys, and the largest error of each clip is reported.
 import type { Accessor, Document, Node } from '@gltf-transform/core';
 import type { Warnings } from '../../../../extensions/diagnostics/warnings.js';
 import { getOrCreate } from '../../../../extensions/util/collections.js';

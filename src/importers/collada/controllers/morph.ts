@@ -1,3 +1,5 @@
+// Morph controllers. A COLLADA target is a whole geometry, absolute or relative, so it is gathered at the base's welded
+// corners and turned into displacements.
 import type { Document, PrimitiveTarget } from '@gltf-transform/core';
 import { quote } from '../../../../extensions/util/text.js';
 import { createAccessor } from '../../../../transforms/edit/data.js';

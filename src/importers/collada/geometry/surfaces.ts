@@ -1,3 +1,5 @@
+// Turns each primitive element of a geometry into a glTF primitive. COLLADA indexes each attribute on its own, so the
+// faces are triangulated, equal corners are welded into vertices, and the attributes are gathered for those.
 import { type Document, type GLTF, Primitive, type TypedArray } from '@gltf-transform/core';
 import { createAccessor } from '../../../../transforms/edit/data.js';
 import type { Matrix } from '../../../../transforms/math/matrix.js';

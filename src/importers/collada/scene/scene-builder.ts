@@ -1,3 +1,5 @@
+// Builds the scenes. Each placed <node> becomes a chain of glTF nodes, which is longer than one only where a single
+// translation, rotation and scale cannot hold its transform. Meshes, cameras and lights hang on the chain's last node.
 import type { Camera, Document, Node, Scene } from '@gltf-transform/core';
 import { KHRLightsPunctual, type Light } from '@gltf-transform/extensions';
 import { getOrCreate, groupBy } from '../../../../extensions/util/collections.js';

@@ -1,3 +1,5 @@
+// Parses numbers from text in pieces. A plain decimal is read digit by digit and divided by a power of ten, which makes
+// no string. Only unusual spellings, such as exponents, take the general parser.
 import { quote } from '../../../../extensions/util/text.js';
 import { parseDecimal } from '../../../codec/text.js';
 import { errorAt } from './element.js';

@@ -1,3 +1,5 @@
+// Builds a tree of elements from streamed XML, with the SAX parser saxes. Lists of numbers are most of a file, so their
+// text bypasses that parser, and is read straight into typed arrays.
 import { SaxesParser, type SaxesTagPlain } from 'saxes';
 import { RigError } from '../../../../extensions/diagnostics/rig-error.js';
 import type { Warnings } from '../../../../extensions/diagnostics/warnings.js';

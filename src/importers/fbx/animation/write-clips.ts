@@ -1,3 +1,5 @@
+// Writes a take as a clip. Keys are fitted to each driven property within a tolerance, and a property that holds still
+// gets a key at each end. Equal times and equal constant values share one accessor.
 import type { Accessor, Animation, Document, Node } from '@gltf-transform/core';
 import { getOrCreate } from '../../../../extensions/util/collections.js';
 import { NamePool } from '../../../../extensions/util/text.js';

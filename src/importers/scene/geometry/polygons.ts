@@ -1,3 +1,5 @@
+// Builds a flat-shaded surface. Each polygon has its own vertices, is cut into a fan, and takes the sum of that fan's
+// cross products as its normal.
 import { IDENTITY, lengthAt, type Matrix, scaleAt, transformInto } from '../../../../transforms/math/matrix.js';
 
 /** A position, a normal and a UV. */
