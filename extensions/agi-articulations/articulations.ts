@@ -29,18 +29,22 @@ export class AGIArticulations extends Extension {
 	static override readonly EXTENSION_NAME = AGI_ARTICULATIONS;
 	override readonly extensionName = AGI_ARTICULATIONS;
 
+	/** Creates an articulation with no stages. */
 	createArticulation(name = ''): Articulation {
 		return RootList.of(this.document, AGI_ARTICULATIONS).add(new Articulation(this.document.getGraph(), name));
 	}
 
+	/** Creates a stage, to be added to an articulation. */
 	createStage(name = ''): ArticulationStage {
 		return new ArticulationStage(this.document.getGraph(), name);
 	}
 
+	/** Creates the data for one node, to be attached with `node.setExtension`. */
 	createArticulatedNode(): ArticulatedNode {
 		return new ArticulatedNode(this.document.getGraph());
 	}
 
+	/** Lists the articulations of the document. */
 	listArticulations(): Articulation[] {
 		return this.listProperties().filter((property) => property instanceof Articulation);
 	}

@@ -15,5 +15,9 @@ export const STAGE_TYPES = [
 	'uniformScale',
 ] as const;
 
-/** What a stage does to its node. Rotations are in degrees, counter-clockwise about the node's own axis. */
+/**
+ * What a stage does to its node. Rotations are in degrees, counter-clockwise about the node's own axis.
+ *
+ * @useDeclaredType
+ */
 export type StageType = (typeof STAGE_TYPES)[number];

@@ -24,24 +24,28 @@ export class ArticulationStage extends RigProperty<IArticulationStage> {
 		return { type: 'xTranslate', minimumValue: 0, maximumValue: 0, initialValue: 0 };
 	}
 
+	/** Whether the stage translates, rotates or scales, and on which axis. */
 	getType(): StageType {
 		return this.get('type');
 	}
 	setType(type: StageType): this {
 		return this.set('type', type);
 	}
+	/** The lower limit of the stage's value. */
 	getMinimumValue(): number {
 		return this.get('minimumValue');
 	}
 	setMinimumValue(value: number): this {
 		return this.set('minimumValue', value);
 	}
+	/** The upper limit of the stage's value. */
 	getMaximumValue(): number {
 		return this.get('maximumValue');
 	}
 	setMaximumValue(value: number): this {
 		return this.set('maximumValue', value);
 	}
+	/** The value that the stage has until another is set. */
 	getInitialValue(): number {
 		return this.get('initialValue');
 	}
@@ -64,6 +68,7 @@ export class Articulation extends RigProperty<IArticulation> {
 		return { stages: new RefList<ArticulationStage>(), pointingVector: null };
 	}
 
+	/** Lists the stages, in the order in which they are applied. */
 	listStages(): ArticulationStage[] {
 		return this.listRefs('stages');
 	}
@@ -96,12 +101,14 @@ export class ArticulatedNode extends RigProperty<IArticulatedNode> {
 		return { articulation: null, attachPoint: false };
 	}
 
+	/** The articulation that moves the node, if any. */
 	getArticulation(): Articulation | null {
 		return this.getRef('articulation');
 	}
 	setArticulation(articulation: Articulation | null): this {
 		return this.setRef('articulation', articulation);
 	}
+	/** Whether the node marks a point where other models can be attached. */
 	isAttachPoint(): boolean {
 		return this.get('attachPoint');
 	}

@@ -16,7 +16,7 @@ export class SolarPanelGroup extends RigProperty<ISolarPanelGroup> {
 		return { efficiency: 0 };
 	}
 
-	/** In percent, from 0 to 100. */
+	/** The efficiency of the panels in percent, from 0 to 100. */
 	getEfficiency(): number {
 		return this.get('efficiency');
 	}
@@ -39,6 +39,7 @@ export class StkNode extends RigProperty<IStkNode> {
 		return { solarPanelGroup: null, noObscuration: false };
 	}
 
+	/** The solar panel group that the geometry belongs to, if any. */
 	getSolarPanelGroup(): SolarPanelGroup | null {
 		return this.getRef('solarPanelGroup');
 	}

@@ -28,14 +28,17 @@ export class AGIStkMetadata extends Extension {
 	static override readonly EXTENSION_NAME = AGI_STK_METADATA;
 	override readonly extensionName = AGI_STK_METADATA;
 
+	/** Creates a solar panel group. */
 	createSolarPanelGroup(name = ''): SolarPanelGroup {
 		return RootList.of(this.document, AGI_STK_METADATA).add(new SolarPanelGroup(this.document.getGraph(), name));
 	}
 
+	/** Creates the data for one node, to be attached with `node.setExtension`. */
 	createStkNode(): StkNode {
 		return new StkNode(this.document.getGraph());
 	}
 
+	/** Lists the solar panel groups of the document. */
 	listSolarPanelGroups(): SolarPanelGroup[] {
 		return this.listProperties().filter((property) => property instanceof SolarPanelGroup);
 	}

@@ -7,7 +7,7 @@ import { firstOption, type Phrase, spell } from './phrase.js';
 export type Severity = 'error' | 'warning' | 'note';
 
 /**
- * Something that a step or a reader has to say about its work.
+ * A warning or a note from a transform, a reader or a writer.
  *
  * @example
  * ```ts
@@ -16,13 +16,17 @@ export type Severity = 'error' | 'warning' | 'note';
  * ```
  */
 export interface Diagnostic {
-	/** Stable across releases, which the message is not. docs/reference/codes.md lists the codes. */
+	/**
+	 * Identifies the cause. Unlike the message, it is stable across releases. docs/reference/codes.md lists the codes.
+	 */
 	code: DiagnosticCode;
+	/** `warning` or `note`. Only glTF-Transform itself logs an `error` without throwing. */
 	severity: Severity;
 	/** The cause and what to do, without the file and the pointer. */
 	message: string;
+	/** The file that the message is about, if it is known. */
 	file?: string;
-	/** JSON pointer to the place in the file. */
+	/** A JSON pointer to the location in the file, if it is known. */
 	pointer?: string;
 	/** The option that the message is about or recommends, by its name in the library. */
 	option?: string;

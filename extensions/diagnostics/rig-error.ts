@@ -10,7 +10,7 @@ export interface RigErrorPlace extends Location {
 }
 
 /**
- * Bad input, bad options or a gate's refusal. The message reads `file: pointer: reason`.
+ * The error for bad input, bad options or a refused result. The message has the form `file: pointer: reason`.
  *
  * @example
  * ```ts
@@ -22,17 +22,21 @@ export interface RigErrorPlace extends Location {
  * ```
  */
 export class RigError extends Error {
+	/** Always `RigError`. */
 	override readonly name = 'RigError';
+	/** Identifies the cause. Unlike the message, it is stable across releases. */
 	readonly code: RigErrorCode;
-	/** JSON pointer to the place in the file; empty where the whole file is meant. */
+	/** A JSON pointer to the location in the file. It is empty if the error is about the whole file. */
 	readonly pointer: string;
+	/** The file that the error is about, if it is known. */
 	readonly file: string | undefined;
-	/** The cause and what to do, without the place. */
+	/** The cause and what to do, without the file and the pointer. */
 	readonly reason: string;
 	/** The option that the error is about or recommends. */
 	readonly option: string | undefined;
 	readonly #text: Phrase;
 
+	/** @internal */
 	constructor(code: RigErrorCode, text: Phrase, { file, pointer = '', cause }: RigErrorPlace = {}) {
 		const reason = spell(text);
 		super(formatDiagnostic({ file, pointer, message: reason }), cause === undefined ? undefined : { cause });

@@ -20,8 +20,8 @@ import { dropChildrenFromScenes, readAvatar, releaseHeldAttributes } from './rea
 import { bodyIdTextureIndex, writeAvatar } from './write.js';
 
 /**
- * `gl_avatar`: a skeleton file that exposes joint lists and attachment nodes by name, and content files that hang
- * on them. Both dialects are read. A file is written in the dialect that it was read in, and a new one in dialect 2.
+ * `gl_avatar`: a skeleton file exposes joint lists and attachment nodes by name, and content files bind to them. Both
+ * dialects are read. A file is written in the dialect that it was read in, and a new file in dialect 2.
  *
  * @example
  * ```ts
@@ -40,22 +40,27 @@ export class GLAvatar extends Extension {
 	override readonly prewriteTypes = [PropertyType.MATERIAL];
 	private textureIndices = new Map<BodyIds, number | undefined>();
 
+	/** Creates the data for the whole file, to be attached to the document's root. */
 	createAvatar(): Avatar {
 		return new Avatar(this.document.getGraph());
 	}
 
+	/** Creates a binding to a joint list of the skeleton file. */
 	createLinkedSkeleton(name = ''): LinkedSkeleton {
 		return new LinkedSkeleton(this.document.getGraph(), name);
 	}
 
+	/** Creates the data for one node. */
 	createAvatarNode(): AvatarNode {
 		return new AvatarNode(this.document.getGraph());
 	}
 
+	/** Creates the data for one primitive. */
 	createAvatarPrimitive(): AvatarPrimitive {
 		return new AvatarPrimitive(this.document.getGraph());
 	}
 
+	/** Creates the data for one material. */
 	createAvatarMaterial(): AvatarMaterial {
 		return new AvatarMaterial(this.document.getGraph());
 	}

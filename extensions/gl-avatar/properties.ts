@@ -41,6 +41,7 @@ export class LinkedSkeleton extends RigProperty<ILinkedSkeleton> {
 		return { skeletonName: '', inverseBindMatrices: null };
 	}
 
+	/** The name of the joint list in the skeleton file. */
 	getSkeletonName(): string {
 		return this.get('skeletonName');
 	}
@@ -88,7 +89,7 @@ export class Avatar extends RigProperty<IAvatar> {
 		};
 	}
 
-	/** The type that the file states, if it does. */
+	/** Whether the file declares itself a skeleton file or a content file, or null if it does not say. */
 	getType(): AvatarType | null {
 		return this.get('type');
 	}
@@ -107,6 +108,7 @@ export class Avatar extends RigProperty<IAvatar> {
 	listSkinNames(): string[] {
 		return this.listRefMapKeys('skins').map((key) => key.slice(KEY_PREFIX.length));
 	}
+	/** The skin that is exposed as the joint list of this name. */
 	getSkin(name: string): Skin | null {
 		return this.getRefMap('skins', KEY_PREFIX + name);
 	}
@@ -118,6 +120,7 @@ export class Avatar extends RigProperty<IAvatar> {
 	listNodeNames(): string[] {
 		return this.listRefMapKeys('nodes').map((key) => key.slice(KEY_PREFIX.length));
 	}
+	/** The node that is exposed as the attachment node of this name. */
 	getNode(name: string): Node | null {
 		return this.getRefMap('nodes', KEY_PREFIX + name);
 	}
@@ -125,11 +128,11 @@ export class Avatar extends RigProperty<IAvatar> {
 		return this.setRefMap('nodes', KEY_PREFIX + name, node);
 	}
 
-	/** The names of the materials, in earlier files, whose textures a content file replaces. */
+	/** The names of the materials in earlier files whose textures this content file overrides. */
 	listLookNames(): string[] {
 		return this.listRefMapKeys('looks').map((key) => key.slice(KEY_PREFIX.length));
 	}
-	/** The material of this file that has the new textures. */
+	/** The material of this file that holds the texture override for the material of this name. */
 	getLook(name: string): Material | null {
 		return this.getRefMap('looks', KEY_PREFIX + name);
 	}
@@ -144,7 +147,7 @@ export class Avatar extends RigProperty<IAvatar> {
 	setBodyPartNames(names: string[]): this {
 		return this.set('bodyPartNames', names);
 	}
-	/** By body id: 0 hides that part. Ids past the end stay visible. */
+	/** The visibility of each body id: 0 hides that part. Ids past the end of the list stay visible. */
 	getVisibility(): number[] {
 		return this.get('visibility');
 	}
@@ -152,6 +155,7 @@ export class Avatar extends RigProperty<IAvatar> {
 		return this.set('visibility', visibility);
 	}
 
+	/** Lists a content file's bindings to joint lists. */
 	listLinkedSkeletons(): LinkedSkeleton[] {
 		return this.listRefs('linkedSkeletons');
 	}
@@ -165,7 +169,9 @@ export class Avatar extends RigProperty<IAvatar> {
 
 /** One entry of a joint list that the skeleton file exposes by name. */
 export type RigidBind = {
+	/** The name of the joint list. */
 	skeletonName: string;
+	/** The index of the joint in that list. */
 	joint: number;
 };
 
@@ -231,13 +237,14 @@ export abstract class BodyIds extends RigProperty<IBodyIds> {
 		return { bodyIdTexture: null, bodyIdTextureInfo, holdsInfluences: false };
 	}
 
-	/** Its red channel is the body id, on the base colour's UVs. */
+	/** The texture whose red channel holds the body ids. It uses the UVs of the base colour texture. */
 	getBodyIdTexture(): Texture | null {
 		return this.getRef('bodyIdTexture');
 	}
 	setBodyIdTexture(texture: Texture | null): this {
 		return this.setRef('bodyIdTexture', texture, { channels: TextureChannel.R });
 	}
+	/** The sampler settings of the body-id texture, or null if there is no such texture. */
 	getBodyIdTextureInfo(): TextureInfo | null {
 		return this.getBodyIdTexture() && this.getRef('bodyIdTextureInfo');
 	}

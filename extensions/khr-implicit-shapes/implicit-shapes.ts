@@ -39,11 +39,13 @@ export class KHRImplicitShapes extends Extension {
 	/** @hidden */
 	override readonly prereadTypes = [PropertyType.NODE];
 
+	/** Creates a shape. The default is a box of size 1. */
 	createShape(parameters: ImplicitShapeParameters = { type: 'box', box: {} }): ImplicitShape {
 		const shape = new ImplicitShape(this.document.getGraph()).setParameters(parameters);
 		return RootList.of(this.document, KHR_IMPLICIT_SHAPES).add(shape);
 	}
 
+	/** Lists the shapes of the document. */
 	listShapes(): ImplicitShape[] {
 		return this.listProperties().filter((property) => property instanceof ImplicitShape);
 	}

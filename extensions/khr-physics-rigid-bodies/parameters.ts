@@ -2,15 +2,26 @@
 import type { vec3, vec4 } from '@gltf-transform/core';
 import { aBoolean, aNumber, aString, type Check, listOf, numbers, objectOf } from '../property/parametric.js';
 
-/** Metres, kilograms and radians, in the node's own space. An engine works out a mass or inertia that is absent. */
+/**
+ * The dynamics of a rigid body, in metres, kilograms and radians, in the node's own space. An engine computes a mass or
+ * inertia that is not given.
+ */
 export interface MotionParameters {
+	/** Whether the body has infinite mass, so that forces and collisions do not move it. */
 	isKinematic?: boolean;
+	/** The mass, in kilograms. */
 	mass?: number;
+	/** The position of the centre of mass. */
 	centerOfMass?: vec3;
+	/** The principal moments of inertia. */
 	inertiaDiagonal?: vec3;
+	/** The rotation of the principal axes of inertia, as a quaternion. */
 	inertiaOrientation?: vec4;
+	/** The initial velocity, in metres per second. */
 	linearVelocity?: vec3;
+	/** The initial angular velocity, in radians per second. */
 	angularVelocity?: vec3;
+	/** A multiplier for the gravity that acts on this body. */
 	gravityFactor?: number;
 }
 
@@ -28,12 +39,17 @@ export const MOTION = objectOf({
 const COMBINE_MODES = ['average', 'minimum', 'maximum', 'multiply'] as const;
 const aCombineMode: Check = (field) => field.oneOf(COMBINE_MODES);
 
-/** The defaults are 0.6 for friction and 0 for restitution. */
+/** The friction and restitution of a surface. */
 export interface PhysicsMaterialParameters {
+	/** The coefficient of friction at rest. Default: 0.6. */
 	staticFriction?: number;
+	/** The coefficient of friction while sliding. Default: 0.6. */
 	dynamicFriction?: number;
+	/** How much the surface bounces. Default: 0. */
 	restitution?: number;
+	/** How the friction of two touching surfaces is combined. */
 	frictionCombine?: (typeof COMBINE_MODES)[number];
+	/** How the restitution of two touching surfaces is combined. */
 	restitutionCombine?: (typeof COMBINE_MODES)[number];
 }
 
@@ -45,10 +61,13 @@ export const MATERIAL = objectOf({
 	restitutionCombine: aCombineMode,
 });
 
-/** At most one of the last two may be given. */
+/** Which colliders interact. Give at most one of `collideWithSystems` and `notCollideWithSystems`. */
 export interface CollisionFilterParameters {
+	/** The names of the groups that the collider belongs to. */
 	collisionSystems?: string[];
+	/** The collider collides only with these groups. */
 	collideWithSystems?: string[];
+	/** The collider collides with every group except these. */
 	notCollideWithSystems?: string[];
 }
 
@@ -62,30 +81,46 @@ export const FILTER = objectOf({
 type Axis = 0 | 1 | 2;
 const anAxis: Check = (field) => field.index(3, 'axes');
 
-/** Has either linear or angular axes. Without a stiffness it is hard. */
+/** A limit on the relative motion of two bodies. It has either linear or angular axes. */
 interface JointLimit {
+	/** The axes along which distance is limited. */
 	linearAxes?: Axis[];
+	/** The axes about which rotation is limited. */
 	angularAxes?: Axis[];
+	/** The lower limit, in metres or radians. */
 	min?: number;
+	/** The upper limit, in metres or radians. */
 	max?: number;
+	/** The spring constant of a soft limit. Without it, the limit is hard. */
 	stiffness?: number;
+	/** The damping of a soft limit. */
 	damping?: number;
 }
 
-/** A position target goes with a stiffness, and a velocity target with a damping. */
+/** A motor or a spring on one axis of a joint. */
 interface JointDrive {
+	/** Whether it drives translation or rotation. */
 	type: 'linear' | 'angular' | (string & {});
+	/** Whether its output is a force or an acceleration. */
 	mode: 'force' | 'acceleration' | (string & {});
+	/** The axis that it drives. */
 	axis: Axis;
+	/** The largest force that it can apply. */
 	maxForce?: number;
+	/** The position or angle that it drives towards. It needs `stiffness`. */
 	positionTarget?: number;
+	/** The gain on the error in position. */
 	stiffness?: number;
+	/** The velocity that it drives towards. It needs `damping`. */
 	velocityTarget?: number;
+	/** The gain on the error in velocity. */
 	damping?: number;
 }
 
 export interface PhysicsJointParameters {
+	/** The limits on the relative motion of the two bodies. */
 	limits?: JointLimit[];
+	/** The motors and springs of the joint. */
 	drives?: JointDrive[];
 }
 
@@ -112,6 +147,7 @@ const DRIVE = objectOf(
 export const JOINT = objectOf({ limits: listOf(LIMIT), drives: listOf(DRIVE) });
 
 export interface CollisionGeometryParameters {
+	/** Whether the convex hull of the mesh is used instead of its triangles. */
 	convexHull?: boolean;
 }
 

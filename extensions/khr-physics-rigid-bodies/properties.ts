@@ -24,7 +24,7 @@ export class PhysicsMaterial extends Parametric<PhysicsMaterialParameters> {
 	}
 }
 
-/** The groups that a collider is in, and those that it meets. */
+/** The groups that a collider belongs to, and the groups that it collides with. */
 export class CollisionFilter extends Parametric<CollisionFilterParameters> {
 	protected kind(): PropertyKind {
 		return kindOf('CollisionFilter');
@@ -38,7 +38,7 @@ export class PhysicsJoint extends Parametric<PhysicsJointParameters> {
 	}
 }
 
-/** Makes a body of its node and of the colliders below, down to the next node with a motion. */
+/** Makes a rigid body of its node and the colliders below it, down to the next node that has a motion. */
 export class RigidBodyMotion extends Parametric<MotionParameters> {
 	protected kind(): PropertyKind {
 		return kindOf('RigidBodyMotion');
@@ -51,7 +51,7 @@ interface ICollisionGeometry extends IParametric {
 	mesh: Mesh;
 }
 
-/** The form of a collider or a trigger: one of a shape, a node and a mesh. */
+/** The geometry of a collider or a trigger: an implicit shape, a node or a mesh. */
 export class CollisionGeometry extends Parametric<CollisionGeometryParameters, ICollisionGeometry> {
 	protected kind(): PropertyKind {
 		return kindOf('CollisionGeometry');
@@ -60,20 +60,21 @@ export class CollisionGeometry extends Parametric<CollisionGeometryParameters, I
 		return { shape: null, node: null, mesh: null };
 	}
 
+	/** The implicit shape, if the geometry is one. */
 	getShape(): ImplicitShape | null {
 		return this.getRef('shape');
 	}
 	setShape(shape: ImplicitShape | null): this {
 		return this.setRef('shape', shape);
 	}
-	/** The meshes of this node and of those below it. It need not be in a scene. */
+	/** The node whose meshes, with those of its descendants, are the geometry. It need not be in a scene. */
 	getNode(): Node | null {
 		return this.getRef('node');
 	}
 	setNode(node: Node | null): this {
 		return this.setRef('node', node);
 	}
-	/** What later drafts have in place of a node. */
+	/** The mesh that is the geometry. Later drafts of the extension use this instead of a node. */
 	getMesh(): Mesh | null {
 		return this.getRef('mesh');
 	}
@@ -88,7 +89,7 @@ interface ICollider extends IParametric {
 	collisionFilter: CollisionFilter;
 }
 
-/** A solid part of a body, or of the fixed world where no node at or above it has a motion. */
+/** A solid part of a rigid body. If no node at or above it has a motion, it is static. */
 export class Collider extends Parametric<object, ICollider> {
 	protected kind(): PropertyKind {
 		return kindOf('Collider');
@@ -97,18 +98,21 @@ export class Collider extends Parametric<object, ICollider> {
 		return { geometry: null, physicsMaterial: null, collisionFilter: null };
 	}
 
+	/** The geometry of the collider. */
 	getGeometry(): CollisionGeometry | null {
 		return this.getRef('geometry');
 	}
 	setGeometry(geometry: CollisionGeometry | null): this {
 		return this.setRef('geometry', geometry);
 	}
+	/** The friction and restitution of its surface. */
 	getPhysicsMaterial(): PhysicsMaterial | null {
 		return this.getRef('physicsMaterial');
 	}
 	setPhysicsMaterial(physicsMaterial: PhysicsMaterial | null): this {
 		return this.setRef('physicsMaterial', physicsMaterial);
 	}
+	/** The filter that decides what it collides with. */
 	getCollisionFilter(): CollisionFilter | null {
 		return this.getRef('collisionFilter');
 	}
@@ -123,7 +127,7 @@ interface ITrigger extends IParametric {
 	nodes: RefList<Node>;
 }
 
-/** A volume that reports what enters it: a geometry, or the triggers of some nodes below. */
+/** A volume that reports what enters it. It is either a geometry, or the union of the triggers of some descendants. */
 export class Trigger extends Parametric<object, ITrigger> {
 	protected kind(): PropertyKind {
 		return kindOf('Trigger');
@@ -132,18 +136,21 @@ export class Trigger extends Parametric<object, ITrigger> {
 		return { geometry: null, collisionFilter: null, nodes: new RefList<Node>() };
 	}
 
+	/** The geometry of the volume. */
 	getGeometry(): CollisionGeometry | null {
 		return this.getRef('geometry');
 	}
 	setGeometry(geometry: CollisionGeometry | null): this {
 		return this.setRef('geometry', geometry);
 	}
+	/** The filter that decides what it detects. */
 	getCollisionFilter(): CollisionFilter | null {
 		return this.getRef('collisionFilter');
 	}
 	setCollisionFilter(collisionFilter: CollisionFilter | null): this {
 		return this.setRef('collisionFilter', collisionFilter);
 	}
+	/** Lists the descendants whose triggers make up this one. */
 	listNodes(): Node[] {
 		return this.listRefs('nodes');
 	}
@@ -169,12 +176,14 @@ export class JointConnection extends Parametric<JointConnectionParameters, IJoin
 		return { connectedNode: null, joint: null };
 	}
 
+	/** The node at the other end of the joint. */
 	getConnectedNode(): Node | null {
 		return this.getRef('connectedNode');
 	}
 	setConnectedNode(connectedNode: Node | null): this {
 		return this.setRef('connectedNode', connectedNode);
 	}
+	/** The limits and drives of the joint. */
 	getJoint(): PhysicsJoint | null {
 		return this.getRef('joint');
 	}
@@ -199,24 +208,28 @@ export class PhysicsNode extends Parametric<object, IPhysicsNode> {
 		return { motion: null, collider: null, trigger: null, joint: null };
 	}
 
+	/** The dynamics that make the node a rigid body, if it is one. */
 	getMotion(): RigidBodyMotion | null {
 		return this.getRef('motion');
 	}
 	setMotion(motion: RigidBodyMotion | null): this {
 		return this.setRef('motion', motion);
 	}
+	/** The node's collider, if any. */
 	getCollider(): Collider | null {
 		return this.getRef('collider');
 	}
 	setCollider(collider: Collider | null): this {
 		return this.setRef('collider', collider);
 	}
+	/** The node's trigger volume, if any. */
 	getTrigger(): Trigger | null {
 		return this.getRef('trigger');
 	}
 	setTrigger(trigger: Trigger | null): this {
 		return this.setRef('trigger', trigger);
 	}
+	/** The joint that connects the node to another, if any. */
 	getJoint(): JointConnection | null {
 		return this.getRef('joint');
 	}

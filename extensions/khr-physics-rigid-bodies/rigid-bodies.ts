@@ -39,50 +39,62 @@ export class KHRPhysicsRigidBodies extends Extension {
 	static override readonly EXTENSION_NAME = KHR_PHYSICS_RIGID_BODIES;
 	override readonly extensionName = KHR_PHYSICS_RIGID_BODIES;
 
+	/** Creates a physics material, which colliders can share. */
 	createPhysicsMaterial(parameters: PhysicsMaterialParameters = {}): PhysicsMaterial {
 		return this.listed(new PhysicsMaterial(this.document.getGraph()).setParameters(parameters));
 	}
 
+	/** Creates a collision filter, which colliders and triggers can share. */
 	createCollisionFilter(parameters: CollisionFilterParameters = {}): CollisionFilter {
 		return this.listed(new CollisionFilter(this.document.getGraph()).setParameters(parameters));
 	}
 
+	/** Creates a joint definition, which connections can share. */
 	createPhysicsJoint(parameters: PhysicsJointParameters = {}): PhysicsJoint {
 		return this.listed(new PhysicsJoint(this.document.getGraph()).setParameters(parameters));
 	}
 
+	/** Creates the data for one node, to be attached with `node.setExtension`. */
 	createPhysicsNode(): PhysicsNode {
 		return new PhysicsNode(this.document.getGraph());
 	}
 
+	/** Creates the dynamics of a rigid body. */
 	createMotion(parameters: MotionParameters = {}): RigidBodyMotion {
 		return new RigidBodyMotion(this.document.getGraph()).setParameters(parameters);
 	}
 
+	/** Creates the geometry of a collider or a trigger. */
 	createGeometry(parameters: CollisionGeometryParameters = {}): CollisionGeometry {
 		return new CollisionGeometry(this.document.getGraph()).setParameters(parameters);
 	}
 
+	/** Creates a collider. */
 	createCollider(): Collider {
 		return new Collider(this.document.getGraph());
 	}
 
+	/** Creates a trigger volume. */
 	createTrigger(): Trigger {
 		return new Trigger(this.document.getGraph());
 	}
 
+	/** Creates a connection from one node to another. */
 	createJointConnection(parameters: JointConnectionParameters = {}): JointConnection {
 		return new JointConnection(this.document.getGraph()).setParameters(parameters);
 	}
 
+	/** Lists the physics materials of the document. */
 	listPhysicsMaterials(): PhysicsMaterial[] {
 		return this.listProperties().filter((property) => property instanceof PhysicsMaterial);
 	}
 
+	/** Lists the collision filters of the document. */
 	listCollisionFilters(): CollisionFilter[] {
 		return this.listProperties().filter((property) => property instanceof CollisionFilter);
 	}
 
+	/** Lists the joint definitions of the document. */
 	listPhysicsJoints(): PhysicsJoint[] {
 		return this.listProperties().filter((property) => property instanceof PhysicsJoint);
 	}

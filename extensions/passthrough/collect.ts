@@ -5,7 +5,7 @@ import { isObject, JsonField } from '../json/json-field.js';
 import { quote } from '../util/text.js';
 import { guessIndices, isDescribed } from './index-table.js';
 
-/** What becomes of an extension that the suite knows nothing about. */
+/** What to do with an extension that gltf-rig does not know. */
 export type UnknownPolicy = 'keep' | 'drop' | 'fail';
 
 /** JSON that glTF-Transform would lose: an extension's block, or extras. */

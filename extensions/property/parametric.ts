@@ -20,11 +20,11 @@ export abstract class Parametric<P extends object, T extends IParametric = IPara
 		return { parameters: {}, ...this.references() } as Omit<Nullable<T>, keyof IProperty>;
 	}
 
-	/** A copy of the members, named as in the extension's schema. One that is absent has the schema's default. */
+	/** Returns a copy of the parameters, named as in the extension's schema. An absent one has the schema's default. */
 	getParameters(): P {
 		return structuredClone((this as Parametric<P>).get('parameters')) as P;
 	}
-	/** Replaces all of them. */
+	/** Replaces all the parameters. */
 	setParameters(parameters: P): this {
 		(this as Parametric<P>).set('parameters', structuredClone(parameters) as JsonObject);
 		return this;

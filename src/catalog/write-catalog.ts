@@ -27,7 +27,11 @@ export interface WriteCatalogOptions extends IOOptions {
 }
 
 export interface WriteCatalogReport extends Diagnosed {
-	/** As it was written to catalog.json. */
+	/**
+	 * The contents of catalog.json.
+	 *
+	 * @preventInline Catalog
+	 */
 	catalog: Catalog;
 }
 

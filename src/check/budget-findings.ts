@@ -7,8 +7,9 @@ import { type Finding, finding } from './findings.js';
 
 /** The figures of the table that `optimize` prints. */
 export interface ModelCost extends RenderCost {
-	/** Of the model's file, and of the buffers and images beside it. */
+	/** The size of the model's file, with its external buffers and images. */
 	bytes: number;
+	/** The size of those files after gzip. */
 	gzippedBytes: number;
 }
 

@@ -51,17 +51,19 @@ const MATTERS_OF_FORM = /^(STRICT_(?!TAG)|WEIGHTS_UNSORTED)/;
 const SEVERITIES = ['error', 'warning', 'note'];
 
 export interface CheckOptions {
-	/** Makes errors of the `KHR_skin_strict` rules and of unsorted weights, which are otherwise notes. */
+	/** Treats unsorted weights and breaches of the `KHR_skin_strict` rules as errors. Otherwise they are notes. */
 	strict?: boolean;
-	/** A gl_avatar skeleton file, to hold a content file's links against. */
+	/** A gl_avatar skeleton file. The input is checked as a content file that must fit it. */
 	skeleton?: Document;
-	/** Also measures how much skin pokes through the clothes: of a dressed avatar, or of `skeleton` in this garment. */
+	/**
+	 * Also measures how much skin pokes through the clothes. The input is a dressed avatar, or a garment for `skeleton`.
+	 */
 	fit?: boolean;
-	/** For `fit`: names or globs of the nodes of a dressed avatar's bare body. Default: the mesh that the most joints move. */
+	/** With `fit`: names or globs of the nodes of the unclothed body. Default: the mesh that the most joints move. */
 	body?: string[];
-	/** The most that the model may cost. Each figure that is past it is an error. */
+	/** Limits on the model's cost. Each figure that is over its limit is an error. */
 	budget?: Partial<ModelCost>;
-	/** As for `createIO`. */
+	/** Extra folders that the model may read buffers and images from. */
 	resourceRoots?: string[];
 }
 
@@ -77,21 +79,24 @@ const SCHEMAS = {
 };
 
 export interface CheckReport {
+	/** The number of findings that are errors. */
 	errors: number;
+	/** The number of findings that are warnings. */
 	warnings: number;
+	/** The number of findings that are notes. */
 	notes: number;
-	/** Errors first. */
+	/** All findings, with the errors first. */
 	findings: Finding[];
-	/** Only where it was asked for. Null where it could not be measured. */
+	/** With the option `fit`: how much skin pokes through, or null if that could not be measured. */
 	fit?: PokeThrough | null;
-	/** Only with a budget. Null for a file that is too broken to be measured. */
+	/** With the option `budget`: the model's cost, or null if the file is too broken to measure. */
 	cost?: ModelCost | null;
 }
 
 /**
- * Judges a rig: its structure, skins, weights, articulations and avatar links, and the Khronos validator's errors.
- * A path, bytes or a `JSONDocument` is judged as it is saved, and a `Document` or a `.dae` as it would be written.
- * Throws a `RigError` only for a file that cannot be parsed at all.
+ * Checks a model's structure, skins, weights, articulations and gl_avatar links, and runs the Khronos validator. A
+ * path, bytes or a `JSONDocument` is checked as it is saved. A `Document` or an imported format, such as `.dae`, is
+ * checked as it would be written. Throws a `RigError` only for a file that cannot be parsed at all.
  *
  * @example
  * ```ts

@@ -9,18 +9,21 @@ export type FindingCode =
 
 export type SpellText = (text: Phrase) => string;
 
+/** One problem or remark that `checkRig` found. */
 export interface Finding {
-	/** Stable. docs/reference/codes.md lists the codes. */
+	/** Identifies the kind of finding, and is stable across releases. docs/reference/codes.md lists the codes. */
 	code: string;
-	/** For a warning of an import: the code that it has when the file is read. */
+	/** For a warning from an importer: the code of that warning. */
 	cause?: string;
+	/** How serious it is. Only an error fails the check. */
 	severity: Severity;
 	/** JSON pointer into the file. */
 	pointer: string;
 	/** The nodes, meshes, skins or articulations concerned. */
 	names: string[];
+	/** A description of the problem. */
 	message: string;
-	/** The command that repairs it, or null where only the model's author can. */
+	/** The command that repairs it, or null if it must be corrected in the source. */
 	fix: string | null;
 }
 

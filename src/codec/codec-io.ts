@@ -37,10 +37,11 @@ export interface ReadBinaryOptions extends ResolverOptions, SidecarOptions {}
 
 const READ_SCHEMAS = { ...SIDECAR_SCHEMAS, resolve: aFunction, name: aString };
 
-/** The stock methods that take more than they do there. */
+/** The methods of glTF-Transform's I/O classes that accept more here. */
 export interface ReadsBytes {
 	/** Reads the bytes of a `.glb`, a `.vrm` or a `.gltf`. */
 	readBinary(glb: Bytes, options?: ReadBinaryOptions): Promise<Document>;
+	/** Parses the bytes of a model into its JSON and resources. */
 	binaryToJSON(glb: Bytes): Promise<JSONDocument>;
 }
 

@@ -28,7 +28,10 @@ import { collectFaults, structureStages } from './structure.js';
 import { encodeDocument } from './write-document.js';
 
 export interface CodecOptions extends ListenerOptions {
-	/** What becomes of an unknown extension. By default it is kept, or refused if it seems to hold indices that change. */
+	/**
+	 * What to do with an unknown extension. By default it is passed through, or refused if it seems to hold indices that
+	 * change.
+	 */
 	unknown?: UnknownPolicy;
 }
 

@@ -6,13 +6,13 @@ import { fileOf } from '../../transforms/base/transform.js';
 import { defineSidecar, GMDF_EXTENSIONS } from './sidecar.js';
 
 export interface ExtractSidecarOptions {
-	/** Also takes the metadata out of the document, for a model that is saved beside its sidecar. */
+	/** Also removes the metadata from the document, for a model that is saved beside its sidecar. */
 	remove?: boolean;
 }
 
 /**
- * A document's articulations, attach points and STK metadata, as the bytes of a `.gmdf` sidecar. Throws a `RigError`
- * where there are none, or where a node's name would not lead back to it.
+ * Returns a document's articulations, attach points and STK metadata as the bytes of a `.gmdf` sidecar. Throws a
+ * `RigError` if there are none, or if a node that has metadata has no unique name.
  *
  * @example
  * ```ts

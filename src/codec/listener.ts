@@ -5,7 +5,9 @@ import { type Diagnostic, DiagnosticLogger } from '../../extensions/diagnostics/
 import { aFunction } from '../../transforms/base/options.js';
 
 export interface ListenerOptions {
-	/** Is told what was skipped, repaired or guessed, and becomes the logger of each document that is read. */
+	/**
+	 * Receives messages about what was skipped, repaired or guessed. It becomes the logger of each document that is read.
+	 */
 	logger?: ILogger;
 	/** Receives the same warnings and notes as data. Those of a later transform go to its own `onReport`. */
 	onDiagnostic?: (diagnostic: Diagnostic) => void;

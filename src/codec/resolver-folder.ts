@@ -11,16 +11,16 @@ import { type FoundFile, type ImportingFolder, missingResource, pathsOf, type Re
 type Resolved = Bytes | null | undefined;
 
 /**
- * Gives the bytes of a file that a model names, or nothing where there is no such file. `path` leads from the model's
- * folder, with forward slashes and no escapes. It is never absolute, but may start with `../`: the resolver decides
- * what a model may read.
+ * Returns the bytes of a file that a model refers to, or `undefined` if there is no such file. `path` is relative to
+ * the model's folder, with forward slashes and no URI escapes. It may start with `../`, so the resolver decides what a
+ * model may read.
  */
 export type Resolver = (path: string) => Resolved | Promise<Resolved>;
 
 export interface ResolverOptions {
-	/** Gives the buffers, images and imports that the file names. Without one, they are all missing. */
+	/** Supplies the buffers, images and imports that the file refers to. Without it, they are all missing. */
 	resolve?: Resolver;
-	/** What messages call the file. A clip or a scene that has no name of its own takes this one, less its ending. */
+	/** The file's name in messages. An unnamed clip or scene is given this name, without its extension. */
 	name?: string;
 }
 

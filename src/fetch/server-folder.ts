@@ -19,9 +19,9 @@ import {
 import { checkLimit, LIMITS } from '../codec/limits.js';
 
 export interface ServerOptions {
-	/** URLs of folders that models may take buffers and images from, beside their own origin. */
+	/** URLs of folders that models may read buffers and images from, in addition to their own origin. */
 	resourceRoots?: string[];
-	/** Goes to every `fetch`, for headers, credentials or a signal. */
+	/** Options for every `fetch`, such as headers, credentials or a signal. */
 	fetchOptions?: RequestInit;
 }
 

@@ -30,7 +30,7 @@ const LARGE_FILE = 32e6;
 const BAIT_BYTES = 2 ** 28;
 
 export interface ReadColladaOptions extends ImportOptions {
-	/** For a path: folders that the file may take others from, beside its own and the working folder. */
+	/** For a path: folders that the file may read from, in addition to its own and the working folder. */
 	resourceRoots?: string[];
 }
 

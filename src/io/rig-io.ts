@@ -27,12 +27,12 @@ import { sourceFilesOf } from './source-files.js';
 import { listResources, stageGltf, type Written } from './write-gltf.js';
 
 export interface IOOptions extends CodecOptions {
-	/** Folders that models may take buffers and images from, beside their own and the working folder. */
+	/** Folders that models may read buffers and images from, in addition to their own and the working folder. */
 	resourceRoots?: string[];
 }
 
 export interface ReadsPaths {
-	/** Reads a model of any format. A `sidecar` that is given takes the place of one beside it. */
+	/** Reads a model of any format. The option `sidecar` is used instead of a `.gmdf` beside the model. */
 	read(path: string, options?: SidecarOptions): Promise<Document>;
 }
 

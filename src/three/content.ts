@@ -7,27 +7,31 @@ import type { Lease, LiveSource } from './file-cache.js';
 import type { Instance, Mount } from './instance.js';
 
 export interface WearOptions {
-	/** Any name. What is in this slot comes off at the moment that this goes on. */
+	/** Any name. Whatever is worn in this slot is removed at the moment that this content is added. */
 	slot?: string;
-	/** For an ordinary export: the body's bone for any of its bones, or null for none. It overrules the names. */
+	/** For an ordinary export: maps its bones to the body's, or to null for no match. It overrides matching by name. */
 	boneMap?: Record<string, string | null>;
-	/** Mounts the whole model, with its own bones, on the node of this name: the body's, or one of what is worn. */
+	/** Attaches the whole model, with its own bones, to the node of this name in the body or in worn content. */
 	attach?: string;
 }
 
 /** A file that an avatar wears, or wore. */
 export interface LiveContent {
+	/** The URL or loaded file that was passed to `wear`. */
 	readonly source: LiveSource;
+	/** The slot that it was put in, if any. */
 	readonly slot: string | undefined;
-	/** False once it is off, and if a later call overtook the one that asked for it. */
+	/** False once it has been removed, or if a later call superseded the one that asked for it. */
 	readonly isWorn: boolean;
-	/** Its topmost objects, which hang on the body's bones or on the avatar's scene. */
+	/** Its top-level objects, which are children of the body's bones or of the avatar's scene. */
 	readonly objects: Object3D[];
+	/** All of its meshes. */
 	readonly meshes: Mesh[];
 	/** The body ids that it hides. */
 	readonly hiddenIds: number[];
+	/** The warnings and notes from putting it on. */
 	readonly diagnostics: Diagnostic[];
-	/** Whether its vertices go where those of a merge would. If not, a diagnostic says why. */
+	/** Whether its vertices are where a merge would put them. If not, a diagnostic says why. */
 	readonly isExact: boolean;
 }
 

@@ -5,7 +5,7 @@ import { describeValue } from '../../extensions/json/json-field.js';
 import { getOrCreate } from '../../extensions/util/collections.js';
 import { ModelFile } from './model-file.js';
 
-/** A URL for the loader, or a file that it has loaded. The latter stays the caller's to dispose of. */
+/** A URL to load, or a file that is already loaded. The caller remains responsible for disposing of a loaded file. */
 export type LiveSource = string | URL | GLTF;
 
 export interface Lease {

@@ -23,11 +23,15 @@ export interface LiveArticulationsOptions extends Listening {
 }
 
 export interface LiveStage {
-	/** `Articulation.Stage`. */
+	/** The name for `get` and `set`, in the form `Articulation.Stage`. */
 	key: string;
+	/** Whether the stage translates, rotates or scales, and on which axis. */
 	type: StageType;
+	/** The lower limit of its value. */
 	minimumValue: number;
+	/** The upper limit of its value. */
 	maximumValue: number;
+	/** The value that it starts with. */
 	initialValue: number;
 }
 
@@ -81,6 +85,7 @@ const nameOf = (object: Object3D): string => object.userData.name ?? object.name
  * ```
  */
 export class LiveArticulations {
+	/** The stages of all the model's articulations. */
 	readonly stages: readonly LiveStage[];
 	readonly #catalogue: StageCatalogue<Articulation, ReadonlyStage>;
 	readonly #values: Map<ReadonlyStage, number>;

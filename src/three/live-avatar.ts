@@ -18,6 +18,7 @@ export interface LiveAvatarOptions extends Listening {
 	followMorphs?: boolean;
 }
 
+/** One item for `setOutfit`: a source, alone or with the options of `wear`. */
 export type OutfitItem = LiveSource | (WearOptions & { source: LiveSource });
 
 /**
@@ -37,7 +38,7 @@ export type OutfitItem = LiveSource | (WearOptions & { source: LiveSource });
 export class LiveAvatar {
 	/** The body and all that it wears. It is also the root for an `AnimationMixer`. */
 	readonly scene: Group;
-	/** What there is to say of the skeleton file. */
+	/** The warnings and notes from loading the skeleton file. */
 	readonly diagnostics: readonly Diagnostic[];
 	readonly #figure: Figure;
 	readonly #outfit: Outfit;
@@ -93,7 +94,7 @@ export class LiveAvatar {
 		return this.#figure.clips.list();
 	}
 
-	/** In the order in which they were asked for. */
+	/** The content that is worn, in the order in which it was requested. */
 	get worn(): LiveContent[] {
 		return [...this.#outfit.worn];
 	}
@@ -139,7 +140,7 @@ export class LiveAvatar {
 		return this.#outfit.change(spelt as (WearOptions & { source: LiveSource })[], true);
 	}
 
-	/** Takes off a content, with what is mounted on it. Given a source, it also cancels a call that is still loading it. */
+	/** Removes content, with anything attached to it. Given a source, it also cancels a call that is still loading it. */
 	remove(content: LiveContent | LiveSource): void {
 		this.#outfit.remove(content as Content | LiveSource);
 	}
@@ -153,6 +154,7 @@ export class LiveAvatar {
 		this.#figure.setMorph(name, weight);
 	}
 
+	/** Returns the weight of the morph target of this name. */
 	getMorph(name: string): number {
 		const [mesh, target = 0] = this.#figure.morphTargets.get(name)?.[0] ?? [];
 		const weight = mesh?.morphTargetInfluences?.[target] ?? this.#figure.morphs.get(name);

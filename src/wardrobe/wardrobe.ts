@@ -20,19 +20,22 @@ import { aMaxOutfits, DEFAULT_MAX_OUTFITS, type Manifest, parseManifest, selectO
 import { stackOptions } from './manifest-options.js';
 
 export interface WardrobeOptions {
-	/** Gives the bytes of each file, by its path from the manifest's folder, or nothing where there is no such file. */
+	/**
+	 * Returns the bytes of each file, given its path relative to the manifest's folder, or `undefined` if there is none.
+	 */
 	resolve: Resolver;
-	/** What messages call the manifest. */
+	/** The manifest's name in messages. */
 	name?: string;
-	/** For masks. The default is `sharp` in Node, and `browserEncoder` on the web. */
+	/** Makes the masks that hide body parts. The default is `sharp` in Node, and `browserEncoder` on the web. */
 	encoder?: ImageConverter;
-	/** Slots that make more outfits are refused. The default is 10,000. */
+	/** The maximum number of outfits that the slots may combine into. Default: 10,000. */
 	maxOutfits?: number;
+	/** Receives the warnings and notes as lines. */
 	logger?: ILogger;
 }
 
 interface OutfitReport extends BuildRigReport {
-	/** Only for an outfit that the manifest optimizes. */
+	/** The report of `optimizeRig`, if the manifest optimizes this outfit. */
 	optimized?: OptimizeRigReport;
 }
 

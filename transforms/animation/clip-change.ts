@@ -7,11 +7,11 @@ import { BLOCK } from '../rig/kernels.js';
 import type { RigSnapshot } from '../rig/snapshot.js';
 
 export interface ClipChange {
-	/** The furthest that a vertex moved, in model units. In a file without meshes, a node. */
+	/** The furthest that a vertex moved, in model units. In a file with no meshes, nodes are measured instead. */
 	distance: number;
-	/** The mesh of that vertex, or that node. Null where nothing moved. */
+	/** The name of that vertex's mesh, or of that node. It is null if nothing moved. */
 	name: string | null;
-	/** The most that a node turned within its parent. */
+	/** The largest change in the local rotation of a node. */
 	degrees: number;
 }
 

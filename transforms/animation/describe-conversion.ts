@@ -3,10 +3,13 @@ import { vec3 } from 'gl-matrix';
 import { degreesBetween, NO_ROTATION, type Rotation, type Vector } from '../math/rotation.js';
 import type { KeyConverter } from './convert-keys.js';
 
-/** A point of the source's world is scaled, turned and then moved, to where it is in the model's. */
+/** The transform from the source's world space to the model's: a scale, then a rotation, then a translation. */
 export interface ClipConversion {
+	/** The uniform scale. */
 	scale: number;
+	/** The rotation, as a quaternion. */
 	rotation: Rotation;
+	/** The translation, in the model's units. */
 	translation: Vector;
 	/** What the bones' own translations are multiplied by. It differs from `scale` where an armature node scales them. */
 	boneScale: number;

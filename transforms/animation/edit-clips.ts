@@ -31,7 +31,7 @@ import {
 import { trimCurve } from './trim-curve.js';
 
 export interface ClipsReport extends Diagnosed {
-	/** The names of the clips that the step dealt with. */
+	/** The names of the clips that the transform acted on. */
 	clips: string[];
 }
 
@@ -42,7 +42,7 @@ export function reportOn(clips: readonly Animation[]): Outcome<ClipsReport> {
 }
 
 /**
- * Removes clips, with the keys that only they used.
+ * Removes clips, and any key data that is no longer used.
  *
  * @example
  * ```ts
@@ -59,15 +59,16 @@ export function removeClips(options: ClipsOptions = {}): Transform {
 }
 
 export interface RenameClipOptions extends Reporting<ClipsReport> {
-	/** It may be left out where there is only one. */
+	/** The clip to rename. It may be left out if there is only one. */
 	clip?: ClipSelector;
+	/** The new name. */
 	to: string;
 }
 
 export const RENAME_OPTIONS = { clip: aClipSelector, to: aString } satisfies OptionSchemas<RenameClipOptions>;
 
 /**
- * Gives a clip a name that no other has.
+ * Renames a clip. No other clip may have the new name.
  *
  * @example
  * ```ts
@@ -91,8 +92,9 @@ export function renameClip(options: RenameClipOptions): Transform {
 }
 
 export interface TrimClipsOptions extends ClipsOptions {
-	/** In seconds. By default, the clip's own start and end. */
+	/** The start of the range to keep, in seconds. Default: the start of the clip. */
 	start?: number;
+	/** The end of the range to keep, in seconds. Default: the end of the clip. */
 	end?: number;
 }
 
@@ -103,7 +105,8 @@ export const TRIM_OPTIONS = {
 } satisfies OptionSchemas<TrimClipsOptions>;
 
 /**
- * Keeps a span of each clip, and moves it to start at 0. Every track gets a key at both cuts, so it plays as it did.
+ * Cuts each clip to a time range, and shifts it to start at 0. Every track gets a key at both cuts, so the motion in
+ * the range is unchanged.
  *
  * @example
  * ```ts

@@ -3,11 +3,14 @@ import type { Diagnosed, Reporting } from '../base/transform.js';
 import { aClipSelector, type ClipSelector } from '../rig/select-clips.js';
 
 export interface BakePoseOptions extends Reporting<BakePoseReport> {
-	/** It may be left out where there is only one. With `static` and no `time`, leaving it out means the rest pose. */
+	/**
+	 * The clip to take the pose from. It may be left out if there is only one. With `static` and no `time`, leaving it
+	 * out bakes the rest pose.
+	 */
 	clip?: ClipSelector;
-	/** In seconds; 0 by default. */
+	/** The time in the clip, in seconds. Default: 0. */
 	time?: number;
-	/** Applies skins and morph targets to the vertices, and removes them and the clips. */
+	/** Bakes skinning and morph targets into the vertices, and removes the skins, morph targets and clips. */
 	static?: boolean;
 }
 
@@ -18,11 +21,14 @@ export const POSE_OPTIONS = {
 } satisfies OptionSchemas<BakePoseOptions>;
 
 export interface BakePoseReport extends Diagnosed {
-	/** Null for the rest pose. */
+	/** The name of the clip, or null for the rest pose. */
 	clip: string | null;
+	/** The time in the clip that was used, in seconds. */
 	time: number;
+	/** The number of nodes that were posed. */
 	nodesPosed: number;
-	/** Constant tracks that keep the other clips as they were. */
+	/** The number of constant tracks that were added so that the clips play as before. */
 	tracksAdded: number;
+	/** With `static`: the number of meshes whose deformation was baked. */
 	meshesFrozen: number;
 }

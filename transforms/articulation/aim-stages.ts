@@ -14,12 +14,15 @@ import { solveAim } from './aim-solver.js';
 import type { ArticulationValues } from './stage-catalogue.js';
 
 export interface AimResult {
+	/** The name of the articulation. */
 	articulation: string;
-	/** The node that decided: of those that share the articulation, the first in the node tree. */
+	/** The node that was aimed. If several nodes share the articulation, it is the first in the node tree. */
 	node: string;
 	/** The values of the rotation stages, by `Articulation.Stage`. */
 	values: ArticulationValues;
-	/** The angle between the pointing vector and the target. It is above 0 where the limits keep them apart. */
+	/**
+	 * The remaining angle between the pointing vector and the target. It is above 0 if the limits prevent an exact aim.
+	 */
 	degreesLeft: number;
 }
 

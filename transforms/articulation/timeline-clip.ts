@@ -23,11 +23,13 @@ const AIM_STEP_SECONDS = 0.5;
 const SHORTEST_STEP = 1e-4;
 
 export interface TimelineReport {
+	/** The name of the clip. */
 	clip: string;
+	/** The number of keys in the clip. */
 	keys: number;
-	/** In seconds. */
+	/** The length of the clip, in seconds. */
 	duration: number;
-	/** The largest error seen between keys, jumps apart. */
+	/** The largest error measured between keys, not counting jumps. */
 	maxDegrees: number;
 	/** The times at which an aim jumps, as from one limit to the other. */
 	jumps: number[];

@@ -22,8 +22,11 @@ import { listDepthFirst, listShownRoots } from '../rig/rig.js';
 import type { WarnOfContent } from './foreign/join.js';
 
 export interface Renaming {
+	/** What was renamed. */
 	kind: 'articulation' | 'solar panel group';
+	/** Its name in the content file. */
 	from: string;
+	/** Its name in the result. */
 	to: string;
 }
 

@@ -3,6 +3,7 @@ import { option, type Phrase, phrase } from '../../extensions/diagnostics/phrase
 import { messageOf, RigError } from '../../extensions/diagnostics/rig-error.js';
 import { quote } from '../../extensions/util/text.js';
 
+/** The methods of a `sharp` instance that merging and splitting call. @internal */
 interface ImagePipeline {
 	toColourspace(name: 'srgb'): ImagePipeline;
 	ensureAlpha(): ImagePipeline;
@@ -13,6 +14,7 @@ interface ImagePipeline {
 	}): Promise<{ data: Uint8Array; info: { width: number; height: number } }>;
 }
 
+/** The options of `sharp` that are passed to an encoder. @internal */
 interface InputOptions {
 	ignoreIcc?: boolean;
 	raw?: { width: number; height: number; channels: 4 };
@@ -29,6 +31,7 @@ export interface ImageFacts {
 	hasAlpha: boolean;
 }
 
+/** The methods of a `sharp` instance that the importers and atlases call. @internal */
 export interface ConverterPipeline {
 	metadata(): Promise<ImageFacts>;
 	toColourspace(name: 'srgb'): ConverterPipeline;

@@ -9,9 +9,11 @@ import { groupBy } from '../../extensions/util/collections.js';
 import { listOwners } from '../edit/data.js';
 import { disposeWithDependencies } from '../edit/extract.js';
 
-/** How many were left out. */
+/** How many duplicates were removed. */
 export interface Duplicates {
+	/** The number of images. */
 	images: number;
+	/** The number of materials. */
 	materials: number;
 }
 

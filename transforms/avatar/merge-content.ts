@@ -26,22 +26,23 @@ import { applyTextureOverride } from './texture-overrides.js';
 import { keepWinding, readMirroring } from './winding.js';
 
 export interface MergedContent {
-	/** Its file, or its place in the list. */
+	/** The name of its file, or its position in the list. */
 	name: string;
-	/** For an ordinary export: each of its bones that the body has, and how that was found. */
+	/** For an ordinary export: each of its bones that was matched to the body's, and how. */
 	matches: { from: string; to: string; by: MatchMethod }[];
-	/** The matched joint that lies furthest from the body's. Null where none lies apart. */
+	/** The matched joint that is furthest from the body's, or null if they all coincide. */
 	offset: JointOffset | null;
-	/** How far its furthest vertex went, from its own rest pose to the body's. In the body's units. */
+	/** The furthest that a vertex moved from the content's rest pose to the body's, in the body's units. */
 	moved: number;
 	/** Whether it deforms on the body as it did on its own armature. If not, a diagnostic says why. */
 	isExact: boolean;
-	/** Its bones that the body lacks, which were added. */
+	/** The names of its bones that the body does not have, which were added to the skeleton. */
 	grafted: string[];
-	/** From its units to the body's. */
+	/** The factor from its units to the body's. */
 	scale: number;
-	/** Its clips that became part of an earlier one of their name. */
+	/** The names of its clips that were joined with an earlier clip of the same name. */
 	clipsJoined: string[];
+	/** Its articulations and solar panel groups that were renamed, because their names were taken. */
 	renamed: Renaming[];
 }
 

@@ -24,8 +24,9 @@ import { Armature } from './matching/armature.js';
 import { idTextureOf, listMaterialUses } from './material-uses.js';
 import { resolveTextureOverrides, type TextureOverride } from './texture-overrides.js';
 
-/** A whole model, to be mounted on a node of the skeleton file or of a file before it. */
+/** A whole model, to be attached to a node of the skeleton file or of a file that was merged before it. */
 export interface Attachment {
+	/** The model to attach. */
 	document: Document;
 	/** An attach point, a joint, a gl_avatar attachment node or any other node, by name or by a glob. */
 	node: string;

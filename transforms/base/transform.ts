@@ -18,15 +18,15 @@ const files = new WeakMap<Document, string>();
 
 /** What every report has. */
 export interface Diagnosed {
-	/** The warnings and notes of the step, which the document's logger got as lines too. */
+	/** The warnings and notes of the step. The document's logger also receives them. */
 	diagnostics: Diagnostic[];
 }
 
-/** A report as a step works it out, before its diagnostics are added. */
+/** A report without its diagnostics. */
 export type Outcome<Report> = Omit<Report, 'diagnostics'>;
 
 export interface Reporting<Report> extends Watching {
-	/** Receives what the transform did, once it is done. */
+	/** Receives the transform's report when it has finished. */
 	onReport?: (report: Report) => void;
 }
 

@@ -1,6 +1,11 @@
 // The bones of a humanoid. The names are VRM's, with each finger's bones numbered from 1.
 
 export const SIDES = ['left', 'right'] as const;
+/**
+ * A side of the body.
+ *
+ * @useDeclaredType
+ */
 export type Side = (typeof SIDES)[number];
 export const FINGERS = ['Thumb', 'Index', 'Middle', 'Ring', 'Little'] as const;
 export const SPINE = ['spine', 'chest', 'upperChest'] as const;
@@ -8,6 +13,11 @@ export const SPINE = ['spine', 'chest', 'upperChest'] as const;
 const LIMB_BONES = ['Shoulder', 'UpperArm', 'LowerArm', 'Hand', 'UpperLeg', 'LowerLeg', 'Foot', 'Toes'] as const;
 const FINGER_BONES = FINGERS.flatMap((finger) => ([1, 2, 3] as const).map((n) => `${finger}${n}` as const));
 
+/**
+ * The name of a humanoid bone.
+ *
+ * @useDeclaredType
+ */
 export type HumanBone =
 	| 'root'
 	| 'hips'

@@ -4,7 +4,7 @@ import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { groupBy } from '../../extensions/util/collections.js';
 import { quote, quoteAll } from '../../extensions/util/text.js';
 
-/** A bone's name, to the name of the bone that it stands for in the other file; `null` for none. */
+/** Maps a bone's name to the name of the matching bone in the other file, or to `null` for no match. */
 export type BoneMap = Record<string, string | null>;
 
 /** Without `mixamorig:`, `mixamorig1_`, `Armature|` and the like. */

@@ -42,16 +42,22 @@ export interface BuildRigOptions extends Omit<MergeAvatarOptions, 'onReport'>, G
 
 /** The report of each step that ran, by the name of its transform. */
 export interface BuildSteps {
+	/** The report of merging. */
 	mergeAvatar: MergeAvatarReport;
+	/** The report of repairing validator errors. */
 	repairRig: RepairRigReport;
+	/** The report of baking, unless `bake` is false. */
 	bakeArticulations?: BakeArticulationsReport;
+	/** The report of making the skins strict, unless `strict` is false. */
 	strictSkins?: StrictSkinsReport;
+	/** The report of sorting the weights, unless `weights` is false. */
 	sortWeights?: SortWeightsReport;
 }
 
 export interface BuildRigReport extends Diagnosed {
+	/** The report of each step that ran. */
 	steps: BuildSteps;
-	/** What the lossy steps cost together. Null where every step is exact. */
+	/** The combined deviation of the lossy steps, or null if every step was exact. */
 	deviation: Deviation | null;
 }
 
@@ -69,9 +75,9 @@ const OPTIONS: OptionSchemas<BuildRigOptions> = {
 };
 
 /**
- * Does what `gltf-rig build` does, with the same bytes: merges the contents into the document, repairs validator
- * errors, bakes articulations, makes the skins strict and sorts the weights. `maxDeviation` holds for each lossy step,
- * and for all together. If any step refuses, the document stays as it was.
+ * Does what `gltf-rig build` does, with the same output: merges the contents into the document, repairs validator
+ * errors, bakes articulations, makes the skins strict and sorts the weights. `maxDeviation` applies to each lossy step,
+ * and to all of them together. If any step throws, the document is unchanged.
  *
  * @example
  * ```ts

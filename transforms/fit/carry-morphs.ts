@@ -22,11 +22,11 @@ const REACHES = 2e-4;
 const STILL = 2e-6;
 
 export interface CarriedMorphs {
-	/** The body's targets that some mesh of the garment got. */
+	/** The body's morph targets that were transferred to a mesh of the garment. */
 	carried: string[];
-	/** Those that the garment had already, and keeps as they are. */
+	/** The targets that the garment already had, which are unchanged. */
 	kept: string[];
-	/** Those that do not reach it. */
+	/** The targets that were not transferred, because they would not move the garment. */
 	leftOut: string[];
 }
 

@@ -12,20 +12,24 @@ export const WEIGHT_SOURCES = ['auto', 'transfer', 'keep'] as const;
 export interface FitGarmentOptions extends Reporting<FitGarmentReport> {
 	/** The body that is to wear the garment. It is not changed. */
 	body: Document;
-	/** `auto`, the default, gives weights to the meshes that have none, or only those of a `fromBody` with other bones.
-	 * `transfer` replaces all, and `keep` none. */
+	/**
+	 * Which meshes get the body's weights. `auto`, the default, chooses those that have no weights, or only weights for a
+	 * `fromBody` with different bones. `transfer` replaces all weights, and `keep` replaces none.
+	 */
 	weights?: (typeof WEIGHT_SOURCES)[number];
-	/** The most influences that a vertex gets from the body. Default: 4. */
+	/** The maximum number of influences transferred to a vertex. Default: 4. */
 	limit?: number;
-	/** The body that the garment was made for, if that is another. It is not changed. */
+	/** The body that the garment was made for, if it is not `body`. It is not changed. */
 	fromBody?: Document;
-	/** Pushes cloth out until it is this far over the skin, in the body's units. Default: no push. */
+	/**
+	 * Pushes the cloth out until it is at least this far from the skin, in the body's units. By default it is not pushed.
+	 */
 	clearance?: number;
-	/** Whether the body's morph targets are carried onto the garment. Default: true. */
+	/** Whether to transfer the body's morph targets to the garment. Default: true. */
 	morphs?: boolean;
-	/** The body's bone for any bone of `fromBody`, or else of the garment. It overrules the matching. */
+	/** Maps the bones of `fromBody`, or else of the garment, to the body's. It overrides automatic matching. */
 	boneMap?: BoneMap;
-	/** `sharp`. With it, skin that is hidden is left out of the figure for the fit. */
+	/** `sharp`, or `browserEncoder` in a browser. With it, hidden skin does not count as poking through. */
 	encoder?: ImageEncoder;
 }
 
@@ -41,18 +45,25 @@ export const FIT_OPTIONS = {
 } satisfies OptionSchemas<FitGarmentOptions>;
 
 export interface FitGarmentReport extends Diagnosed {
-	/** Each mesh, and where its weights come from. Where `fromBody` has other bones, they are adapted. A prop has none, and hangs on its bone. */
+	/**
+	 * Each mesh, and where its weights came from. They are `adapted` if `fromBody` has different bones. A `prop` has no
+	 * weights, and is parented to its bone.
+	 */
 	meshes: { name: string; weights: 'transferred' | 'kept' | 'adapted' | 'prop' }[];
-	/** The pose of the body that the garment was found to lie on. */
+	/** The pose of the body that the garment was modelled on. */
 	pose: 'rest' | 'bind';
-	/** What gave it other proportions: the two bodies, its own skeleton, or nothing. */
+	/**
+	 * What the garment's proportions were adapted by: the two bodies, or its own skeleton. It is null if they were not.
+	 */
 	reshapedBy: 'body' | 'skeleton' | null;
-	/** The share of the cloth's area that took its weights from the skin under it. Null where none were transferred. */
+	/** The fraction of the cloth's area that got its weights from the skin under it, or null if none were transferred. */
 	held: number | null;
-	/** How many buttons, buckles and the like move as one piece. */
+	/** The number of small parts, such as buttons and buckles, that move rigidly. */
 	trimmings: number;
-	/** How far the point that went furthest was pushed out from under the skin, in the body's units. */
+	/** The furthest that the cloth was pushed out from the skin, in the body's units. */
 	pushed: number;
+	/** What became of each morph target of the body. */
 	morphs: CarriedMorphs;
+	/** How much skin pokes through the fitted garment. */
 	pokeThrough: PokeThrough;
 }

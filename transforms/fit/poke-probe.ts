@@ -24,9 +24,9 @@ const LIFT = 1e-5;
 
 /** The skin that pokes through in one pose. */
 export interface Poke {
-	/** Of the covered skin that is not hidden, from 0 to 1. */
+	/** The fraction of the covered, visible skin that pokes through, from 0 to 1. */
 	share: number;
-	/** The joint that most of it is on. Null where there is none. */
+	/** The joint that most of that skin belongs to, or null if none pokes through. */
 	joint: string | null;
 }
 

@@ -15,12 +15,13 @@ const LEAST_INSTANTS = 4;
 const NARROWINGS = 3;
 
 export interface PokeThrough {
-	/** The share of the body's drawn skin that the cloth covers. */
+	/** The fraction of the body's visible skin that the cloth covers. */
 	covered: number;
+	/** The skin that pokes through in the rest pose. */
 	rest: Poke;
-	/** The worst instant of the clips. Null where there is no clip. */
+	/** The worst sampled time of the clips, or null if there are no clips. */
 	worst: (Poke & { clip: string; time: number }) | null;
-	/** How many instants of the clips were tried. */
+	/** The number of times at which the clips were sampled. */
 	instants: number;
 }
 

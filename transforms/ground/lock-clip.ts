@@ -55,12 +55,13 @@ export class LegMotion {
 }
 
 export interface Lock {
-	/** The furthest that a planted foot gets from where it landed, before and after. */
+	/** The furthest that a planted foot slid from where it landed, before locking. */
 	slideBefore: number;
+	/** The same distance after locking. */
 	slide: number;
-	/** The furthest that a planted foot stays from its spot, since its leg does not reach. */
+	/** The furthest that a planted foot is from its target, where the leg cannot reach. */
 	missed: number;
-	/** The most that a leg's bone was turned, in degrees. */
+	/** The largest rotation applied to a leg bone, in degrees. */
 	bent: number;
 }
 

@@ -30,48 +30,64 @@ export interface InspectOptions {
 
 export const INSPECT_OPTIONS = { values: someValues } satisfies OptionSchemas<InspectOptions>;
 
-/** A `node` is an index into the file's nodes. */
+/** The contents of a rig. In `joints` and `attachPoints`, `node` is an index into the file's nodes. */
 export interface RigSummary {
-	/** Parents first. `parent` is the nearest joint above, and `depth` counts the joints above. */
+	/** The joints, parents first. `parent` is the nearest ancestor that is a joint, and `depth` counts such ancestors. */
 	joints: { name: string; node: number; parent: number | null; depth: number }[];
+	/** The skins, each with its number of joints, the name of its `skeleton` node and the meshes that use it. */
 	skins: { name: string; joints: number; skeleton: string | null; hasInverseBindMatrices: boolean; meshes: string[] }[];
-	/** Entry n is the number of vertices with n influences. One without weight counts as having 1. */
+	/** Entry n is the number of vertices with n influences. A vertex with no weight counts as having 1. */
 	influences: number[];
+	/** The names of the morph targets of each mesh that has any. */
 	morphTargets: { mesh: string; targets: string[] }[];
 	/** The nodes that have levels of `MSFT_lod`, and those levels' nodes from the most detailed down. */
 	levels: { node: string; lower: string[] }[];
-	/** A clip `loops` if it lasts, and ends in the pose that it starts with, apart from its travel. */
+	/**
+	 * The clips, with their numbers of channels and animated nodes. A clip `loops` if it has a duration and ends in its
+	 * starting pose, apart from root motion.
+	 */
 	clips: { name: string; duration: number; channels: number; nodes: number; loops: boolean }[];
+	/** The articulations, each with the nodes that use it and its stages. */
 	articulations: {
 		name: string;
 		nodes: string[];
 		pointingVector: vec3 | null;
 		stages: { name: string; type: StageType; minimumValue: number; maximumValue: number; initialValue: number }[];
 	}[];
-	/** In world space. */
+	/** The attach points, with their positions and rotations in world space. */
 	attachPoints: { name: string; node: number; position: vec3; rotation: vec4 }[];
+	/** The gl_avatar data, or null if the file has none. */
 	avatar: AvatarSummary | null;
 }
 
 export interface AvatarSummary {
+	/** Whether it is a skeleton file or a content file. */
 	role: 'skeleton' | 'content';
+	/** The dialect of gl_avatar that the file uses. */
 	dialect: 1 | 2;
-	/** What a skeleton file exposes. */
+	/** The joint lists that a skeleton file exposes, with their lengths. */
 	jointLists: { name: string; joints: number }[];
+	/** The attachment nodes that a skeleton file exposes, with the name of each one's node. */
 	places: { name: string; node: string }[];
+	/** The names of the body ids. */
 	bodyParts: { id: number; name: string }[];
 	/** Whether some mesh has a texture of body ids, named or not. */
 	hasBodyIds: boolean;
-	/** What a content file needs, and does. */
+	/**
+	 * What each node of a content file binds to: a joint list as its skin, one joint, or an attachment node (`place`).
+	 */
 	links: { node: string; kind: 'skin' | 'joint' | 'place'; name: string }[];
+	/** The body ids that a content file hides. */
 	hiddenIds: number[];
+	/** The names of the materials whose textures a content file overrides. */
 	looks: string[];
-	/** From the file's `asset`. Null where it has none. */
+	/** The credits in the file's `asset`. Each is null if it is missing. */
 	credits: Record<'author' | 'license' | 'copyright', string | null>;
 }
 
 /**
- * What a rig holds, as plain data: joints, skins, influences, clips, articulations, attach points and avatar slots.
+ * Returns a summary of a rig as plain data: joints, skins, influences, clips, articulations, attach points and
+ * gl_avatar data.
  *
  * @example
  * ```ts

@@ -13,10 +13,11 @@ const PLAIN_DEPTH = 0.02;
 const STEPS = 47;
 
 export interface Sinking {
-	/** In model units. */
+	/** The depth below the floor, in model units. */
 	depth: number;
 	/** The bone that carries the deepest vertex, or the node of its mesh. */
 	bone: string;
+	/** The time in the clip, in seconds. */
 	time: number;
 }
 

@@ -21,7 +21,9 @@ import { isFullyCompared, isReversed } from './verdict.js';
 const MOST_WARNED = 10;
 
 export interface Gated {
-	/** The most that a vertex may move, as a share of the model's size. Past it, the transform throws and changes nothing. */
+	/**
+	 * How far a vertex may move, as a fraction of the model's size. Beyond it, the transform throws and changes nothing.
+	 */
 	maxDeviation?: number;
 }
 

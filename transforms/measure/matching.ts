@@ -27,7 +27,7 @@ export interface VertexMap {
 	from: Primitive;
 	/** The primitive of the second. */
 	to: Primitive;
-	/** For each vertex of `to`, its number in `from`. */
+	/** For each vertex of `to`, its index in `from`. */
 	vertices: ArrayLike<number>;
 }
 

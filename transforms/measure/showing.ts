@@ -8,11 +8,13 @@ import type { Instance, RigSnapshot } from '../rig/snapshot.js';
 /** The same text for instances that are shown at the same times. `side` is 0 for A and 1 for B. */
 export type Showing = (instance: Instance, side: number) => string;
 
-/** A mesh of which both models have a namesake, and which still lacks a counterpart, in whole or in part. */
+/** A mesh whose name is in both models, but which still has no counterpart, in whole or in part. */
 export interface UnevenMesh {
+	/** The name of the mesh. */
 	mesh: string;
-	/** How many nodes and GPU instances show it at rest. */
+	/** The number of nodes and GPU instances that show it at rest in the first model. */
 	shownInA: number;
+	/** The same number in the second model. */
 	shownInB: number;
 }
 

@@ -14,10 +14,13 @@ const PAIRING_TRIALS = 7;
 
 /** Where the largest deviation was seen. */
 export interface DeviationInstant {
-	/** `morphed` is the rest pose with morph targets on; `seeded` is a made-up pose. */
+	/**
+	 * The kind of pose. `morphed` is the rest pose with morph targets applied, and `seeded` is a repeatable random pose.
+	 */
 	pose: 'rest' | 'clip' | 'morphed' | 'seeded';
+	/** The name of the clip, for a pose from a clip. */
 	clip?: string;
-	/** In seconds. */
+	/** The time in that clip, in seconds. */
 	time?: number;
 	/** Set where the time is the last before a STEP key. */
 	beforeKey?: true;

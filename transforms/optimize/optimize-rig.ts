@@ -8,9 +8,9 @@ import { OPTIMIZE_OPTIONS, type OptimizeRigOptions } from './options.js';
 import { runSteps } from './steps.js';
 
 /**
- * Makes a model cheap to draw and to download, and moves no vertex by more than `maxDeviation`, at rest or in any clip.
- * It is the last step before shipping. The document then holds the very values that a player will decode, and is
- * compressed when it is written. If a step refuses, the document stays as it was.
+ * Reduces a model's draw calls and file size, without moving any vertex by more than `maxDeviation`, at rest or in any
+ * clip. Run it last. Afterwards the document holds exactly the values that a player will decode, and is compressed when
+ * it is written. If a step throws, the document is unchanged.
  *
  * @example
  * ```ts

@@ -18,17 +18,25 @@ export const DEFAULT_DEVIATION = 5e-4;
 
 export interface OptimizeRigOptions extends SimplifyOptions, TextureOptions, Reporting<OptimizeRigReport> {
 	/**
-	 * The most that a vertex may move, as a share of the model's size. The default, 5e-4, holds for rounding alone. One
-	 * that is given covers the losses that other options ask for too. At 0, nothing is rounded.
+	 * How far a vertex may move, as a fraction of the model's size. The default, 5e-4, applies to quantization only. A
+	 * value that you give also limits the error of the other options. At 0, nothing is quantized.
 	 */
 	maxDeviation?: number;
-	/** Packs the maps and flat colours of compatible materials, so that one material draws them. Needs `encoder`. */
+	/**
+	 * Packs the textures and colours of compatible materials into an atlas, so that they become one material. It needs
+	 * `encoder`.
+	 */
 	atlas?: boolean;
-	/** Names or globs of nodes that a program looks up. Their meshes stay apart, and such joints are not removed. */
+	/**
+	 * Names or globs of nodes that your application looks up. Their meshes are not joined, and they are not removed as
+	 * joints.
+	 */
 	keep?: string[];
-	/** The most joints that a skeleton keeps. What that costs is measured. */
+	/** The maximum number of joints in a skeleton. The error of removing the others is measured. */
 	maxJoints?: number;
-	/** The default is `meshopt`, or `none` for a VRM. `none` needs no decoder, and leaves the rest to gzip. */
+	/**
+	 * The compression method. The default is `meshopt`, or `none` for a VRM. `none` needs no decoder, and relies on gzip.
+	 */
 	compress?: Compression;
 	/** `sharp`, or in a browser `browserEncoder`, for the options that change images. */
 	encoder?: ImageConverter;
@@ -48,20 +56,32 @@ export const OPTIMIZE_OPTIONS = {
 
 /** The report of each step that ran. */
 export interface OptimizeSteps {
+	/** The report of packing atlases. */
 	atlas?: AtlasReport;
+	/** The report of joining meshes. */
 	join?: JoinReport;
+	/** The report of removing joints. */
 	joints?: Outcome<PruneJointsReport>;
+	/** The report of simplifying. */
 	simplify?: SimplifyReport;
+	/** The report of compressing the clips. */
 	clips?: ClipsReport;
 }
 
 export interface OptimizeRigReport extends Diagnosed {
+	/** The cost of drawing the input. */
 	before: RenderCost;
+	/** The cost of drawing the result. */
 	after: RenderCost;
+	/** The compression method that the document will be written with. */
 	compress: Compression;
+	/** The report of each step that ran. */
 	steps: OptimizeSteps;
-	/** What joining and rounding moved, measured by vertex on the values that are written. */
+	/** The deviation from joining and quantization, measured by vertex on the values that are written. */
 	deviation: Deviation;
-	/** As a share of the model's size: `deviation`, and the losses that options asked for, added up. Of several levels of detail, the worst counts. */
+	/**
+	 * The sum of `deviation` and the errors of the other lossy options, as a fraction of the model's size. Of several
+	 * levels of detail, the worst counts.
+	 */
 	totalDeviation: number;
 }

@@ -4,12 +4,13 @@ import { countTriangles } from '../rig/triangles.js';
 
 /** What it takes to draw a model. Meshes that are never shown, such as lower levels of detail, do not count. */
 export interface RenderCost {
-	/** One for each primitive on each node. GPU instances share one. */
+	/** The number of draw calls: one for each primitive of each node. GPU instances share one. */
 	drawCalls: number;
+	/** The number of triangles drawn. */
 	triangles: number;
-	/** The nodes that are joints of some skin. */
+	/** The number of nodes that are joints of a skin. */
 	joints: number;
-	/** In bytes: four a texel, or one for KTX2, and a third more for mipmaps. */
+	/** The estimated bytes of texture memory: four per texel, or one for KTX2, plus a third for mipmaps. */
 	textureMemory: number;
 }
 

@@ -1,7 +1,7 @@
 export const TEXTURE_FORMATS = ['keep', 'webp'] as const;
 
 export interface TextureOptions {
-	/** The most texels on either side of an image. Larger ones are scaled down, and keep their shape. */
+	/** The maximum width and height of an image, in pixels. Larger images are scaled down, keeping their aspect ratio. */
 	textureSize?: number;
 	/** `keep` (the default) leaves each image in its format. `webp` is lossy, and needs `EXT_texture_webp`. */
 	textureFormat?: (typeof TEXTURE_FORMATS)[number];

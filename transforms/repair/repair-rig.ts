@@ -33,6 +33,11 @@ function repairIndexTypes(document: Document): number {
 	return count;
 }
 
+/**
+ * The code of a repair.
+ *
+ * @useDeclaredType
+ */
 type RepairCode = keyof typeof REPAIR_CODES;
 
 /** In the order in which they run. Each returns how many things it changed. */

@@ -12,9 +12,9 @@ export interface FindHumanoidsOptions {
 const OPTIONS: OptionSchemas<FindHumanoidsOptions> = { boneMap: aHumanoidOrBoneMap };
 
 /**
- * The node that `retarget` takes for each humanoid bone of two rigs, or `null` where it finds none, and the chains that it
- * pairs: a humanoid's tail, or all of two creatures. Edited, the result serves as the `boneMap` of `retarget`.
- * Neither document is changed.
+ * Returns the node that `retarget` would use for each humanoid bone of two rigs, or `null` where it finds none. It also
+ * returns the bone chains that would be paired, such as a humanoid's tail or all the chains of two creatures. Edit the
+ * result and pass it to `retarget` as `boneMap`. Neither document is changed.
  *
  * @example
  * ```ts

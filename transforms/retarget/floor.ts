@@ -13,7 +13,7 @@ import type { Stance } from './stance.js';
 /** How far under the origin's floor the feet of a jump or a swim may hang, as a share of the leg's length. */
 const DANGLING = 0.5;
 
-/** What a floor was taken from. */
+/** How the height of a floor was found. */
 export type FloorKind = 'rest-pose' | 'clips' | 'origin' | 'lowest-point' | 'option';
 
 export interface Floor {

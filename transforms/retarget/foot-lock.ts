@@ -31,11 +31,11 @@ export interface Walkers {
 
 /** What planting did to one clip. */
 export interface PlantedFeet {
-	/** The factor on the travel and the length of a step, beyond the scale of the legs. */
+	/** The factor on the root motion and the step length, in addition to the scale of the legs. */
 	stride: number;
-	/** The furthest that a leg's bone was turned from the source's direction, in degrees. */
+	/** The largest rotation of a leg bone away from the source's direction, in degrees. */
 	bent: number;
-	/** The furthest that a planted foot stays from its spot, in the units of the target's world. */
+	/** The furthest that a planted foot is from its target position, in the target's world units. */
 	missed: number;
 }
 

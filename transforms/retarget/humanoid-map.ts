@@ -15,25 +15,33 @@ import { findNode, isFoundByName } from '../edit/find-node.js';
 import { isJoint } from '../edit/nodes.js';
 import { Rig } from '../rig/rig.js';
 
-/** For each humanoid bone, its node: by name, by index where a name would not do, or `null` for none. */
+/** The node of each humanoid bone, by name or by index, or `null` for none. */
 export type HumanoidBones = Partial<Record<HumanBone, string | number | null>>;
 
 /**
- * Rows of bones that follow one another, such as two tails, each by its nodes' names or indices. They may differ in
- * number. `null` switches off the chain that is found under that name.
+ * Pairs of bone chains, such as two tails. Each chain lists its nodes by name or index, and the two may differ in
+ * length. `null` turns off the detected chain of that name.
  */
 export type ChainMap = Record<string, { source: (string | number)[]; target: (string | number)[] } | null>;
 
-/** The bones and the chains that are not listed are detected. */
+/** A bone map for retargeting. Bones and chains that it does not list are detected. */
 export interface HumanoidMap {
+	/** The humanoid bones of the rig that has the clips. */
 	source?: HumanoidBones;
+	/** The humanoid bones of the rig that receives them. */
 	target?: HumanoidBones;
+	/** Pairs of bone chains, by name. */
 	chains?: ChainMap;
 }
 
-/** With all that was found. A creature's has only chains, and a humanoid's has them only if it has a tail or the like. */
+/**
+ * A bone map with everything that was detected. For creatures it has only chains. For humanoids it has chains only for
+ * parts such as a tail.
+ */
 export interface FoundMap extends HumanoidMap {
+	/** The humanoid bones of the source. */
 	source: HumanoidBones;
+	/** The humanoid bones of the target. */
 	target: HumanoidBones;
 }
 

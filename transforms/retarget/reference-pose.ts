@@ -24,7 +24,10 @@ const POSE_CLIP = /(^|[^a-z])([at]|bind|rest|ref(erence)?)[^a-z]?pose/i;
 /** The asymmetry, in degrees, of a skeleton that an artist built, and of one that was fitted to an actor. */
 const [BUILT, CAPTURED] = [3, 15];
 
-/** Where a rig's reference pose was found. `other-rig` is the same skeleton in the other file, and `guess` is warned of. */
+/**
+ * Where a rig's reference pose came from. `other-rig` is the same skeleton in the other file. `guess` comes with a
+ * warning.
+ */
 export type ReferenceKind = 'bind-pose' | 'rest-pose' | 'other-rig' | 'pose-clip' | 'zero-rotations' | 'guess';
 
 export interface Reference {

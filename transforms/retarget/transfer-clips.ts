@@ -25,21 +25,26 @@ import type { Transfer } from './transfer.js';
 /** A gap between the hands shows from this share of the leg's length on. */
 const PLAIN_GAP = 0.01;
 
-/** What was taken of one rig. Lengths are in the units of its world. */
+/** What was measured on one rig. Lengths are in its world units. */
 export interface RetargetedRig {
-	/** Thigh plus shin. */
+	/** The length of the thigh plus the shin. */
 	legLength: number;
+	/** The height of its floor. */
 	floor: number;
+	/** How that height was found. */
 	floorFrom: FloorKind;
-	/** Where the pose was found that its turns are counted from. */
+	/** The pose that its rotations are measured from. */
 	referenceFrom: ReferenceKind;
 }
 
 export interface RetargetedClip {
+	/** The name of the clip in the result. */
 	name: string;
+	/** The number of keys. */
 	keys: number;
+	/** The length of the clip, in seconds. */
 	duration: number;
-	/** With `lockFeet`, for a clip in which a foot is planted. */
+	/** With `lockFeet`: what planting the feet changed, if a foot is planted in this clip. */
 	feet?: PlantedFeet;
 }
 

@@ -10,7 +10,7 @@ import { fileOf } from '../base/transform.js';
 export type ClipSelector = string | number;
 
 export interface ClipSelection {
-	/** By default, all. */
+	/** The clips to act on, by name or index. Default: all. */
 	clips?: ClipSelector[];
 }
 

@@ -7,13 +7,18 @@ export const UP_CHOICES = ['y', 'z'] as const;
 
 export type UpAxis = (typeof UP_CHOICES)[number];
 
-/** What a BVH file leaves unsaid. */
+/** What a BVH file does not record. */
 export interface BvhOptions {
-	/** The metres in one of the file's units, such as 0.01 for centimetres. By default it is guessed from the skeleton. */
+	/** The length of one unit of the file in metres, such as 0.01. By default it is guessed from the skeleton. */
 	scale?: number;
-	/** What position channels do to a joint's offset. By default they replace it, unless that would collapse the bones. */
+	/**
+	 * Whether position channels replace a joint's offset or are added to it. By default they replace it, unless that
+	 * would collapse the bones.
+	 */
 	positions?: (typeof POSITION_CHOICES)[number];
-	/** The axis that points up in the file's frames. The result has +Y up. By default a humanoid shows it, and else it is Y. */
+	/**
+	 * The axis that points up in the file. The result has +Y up. By default it is detected from a humanoid, or else is Y.
+	 */
 	up?: 'y' | 'z';
 }
 

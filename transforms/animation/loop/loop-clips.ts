@@ -31,8 +31,8 @@ const FAR = { share: 0.15, degrees: 45 };
 const MOST_MEASURED_TIMES = 24;
 
 /**
- * Makes each clip end in the pose and with the velocity that it starts with, by an offset that grows over its last
- * seconds. The travel over the ground stays, and so does a turn. Tracks whose ends meet are left as they are.
+ * Blends the last seconds of each clip so that it ends with the pose and velocity that it starts with. Root motion,
+ * including any turn, is kept. Tracks that already loop are unchanged.
  *
  * @example
  * ```ts

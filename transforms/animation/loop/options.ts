@@ -4,9 +4,9 @@ import { CLIP_SELECTION, type ClipSelection } from '../../rig/select-clips.js';
 import type { ClipChange } from '../clip-change.js';
 
 export interface LoopClipsOptions extends ClipSelection, Reporting<LoopClipsReport> {
-	/** The seconds before a clip's end that may change. By default 0.25, or half of a shorter clip. */
+	/** The length of the blend at the end of a clip, in seconds. Default: 0.25, or half of a shorter clip. */
 	blend?: number;
-	/** The name of the node that travels, as for `inPlaceClips`. */
+	/** The name of the node that carries the root motion, as for `inPlaceClips`. */
 	hips?: string;
 }
 
@@ -17,17 +17,24 @@ export const LOOP_OPTIONS = {
 } satisfies OptionSchemas<LoopClipsOptions>;
 
 export interface LoopClipsReport extends Diagnosed {
+	/** One entry for each selected clip. */
 	clips: LoopedClip[];
 }
 
 export interface LoopedClip {
+	/** The name of the clip. */
 	name: string;
 	/** The seconds that were blended. */
 	blend: number;
-	/** How many channels changed. None in a clip whose ends met. */
+	/** The number of channels that changed. It is 0 for a clip that already looped. */
 	channels: number;
-	/** How far the blend moved the motion. */
+	/** How much the blend changed the motion. */
 	moved: ClipChange;
-	/** What the hips gain in each round: a way over the ground in model units, and a turn about +Y. */
-	travel: { distance: number; degrees: number };
+	/** The root motion of one cycle. */
+	travel: {
+		/** The horizontal distance, in model units. */
+		distance: number;
+		/** The rotation about +Y. */
+		degrees: number;
+	};
 }

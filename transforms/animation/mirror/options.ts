@@ -8,9 +8,12 @@ import type { Axis, Symmetry } from './symmetry.js';
 export const MIRROR_AXES = ['x', 'y', 'z'] as const;
 
 export interface MirrorClipsOptions extends ClipSelection, Reporting<MirrorClipsReport> {
-	/** The world's axis that runs from side to side. By default it is found from the bones. */
+	/** The world axis that runs from side to side. By default it is detected from the bones. */
 	axis?: Axis;
-	/** Pairs of bones, each given once. A bone's own name puts it in the middle, and null leaves its tracks alone. */
+	/**
+	 * Pairs of left and right bones, each given once. Map a bone to itself if it is in the middle, or to null to leave
+	 * its tracks unchanged.
+	 */
 	boneMap?: BoneMap;
 }
 
@@ -21,19 +24,27 @@ export const MIRROR_OPTIONS = {
 } satisfies OptionSchemas<MirrorClipsOptions>;
 
 export interface MirrorClipsReport extends Diagnosed {
-	/** In the world: the points whose dot product with `normal` is `offset`. */
-	plane: { normal: Vector; offset: number };
-	/** The pose in which the sides were compared. A `guess` is warned of. */
+	/** The mirror plane, in world space. */
+	plane: {
+		/** The plane's normal. */
+		normal: Vector;
+		/** The dot product of `normal` with any point of the plane. */
+		offset: number;
+	};
+	/** The pose in which the two sides were compared. `guess` comes with a warning. */
 	referenceFrom: Symmetry['from'];
-	/** The names of the nodes that swapped. */
+	/** The names of the pairs of nodes whose tracks were swapped. */
 	pairs: [string, string][];
+	/** The mirrored clips, each with how far it is from an exact mirror image. */
 	clips: { name: string; asymmetry: Asymmetry }[];
 }
 
-/** The furthest that a bone gets from the mirror image of its partner's old motion. */
+/** The largest distance of any bone from the mirror image of its counterpart's original motion. */
 export interface Asymmetry {
-	/** In model units, and as a share of the skeleton's size. */
+	/** The distance, in model units. */
 	distance: number;
+	/** The distance as a fraction of the skeleton's size. */
 	share: number;
+	/** The name of that bone, if there is one. */
 	bone: string | null;
 }

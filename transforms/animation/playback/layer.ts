@@ -5,23 +5,23 @@ import { aBoolean, aNumber, checkArgument, listOf, type OptionSchemas, oneOf } f
 import { type Action, BLEND_MODES, type BlendMode, checkTime } from './action.js';
 
 export interface PlayOptions {
-	/** True by default. Without it, a clip holds its ends. */
+	/** Whether the clip repeats. If not, it holds its first and last poses. Default: true. */
 	loop?: boolean;
-	/** The seconds over which it fades in. */
+	/** The length of the fade-in, in seconds. */
 	fade?: number;
 }
 
 export interface AnimatorLayerOptions extends PlayOptions {
-	/** From 0 to 1, which is the default. A layer that mixes or adds may weigh more. */
+	/** The strength of the layer, from 0 to 1. A layer that mixes or adds may have more. Default: 1. */
 	weight?: number;
 	/**
-	 * `override`, the default, covers what is below by its weight. `mix` is averaged with the main clip and the other
-	 * layers that mix. `add` adds the clip's change since its start.
+	 * `override`, the default, replaces the layers below in proportion to its weight. `mix` is averaged with the main
+	 * clip and the other `mix` layers. `add` adds the clip's change since its first frame.
 	 */
 	blend?: BlendMode;
-	/** The nodes that it moves, each with all below it: as nodes, names or globs. By default, all. */
+	/** The nodes that it animates, with their descendants, as nodes, names or globs. Default: all. */
 	mask?: (Node | string)[];
-	/** The nodes that it leaves alone, each with all below it that `mask` does not name. */
+	/** The nodes that it does not animate, with those of their descendants that `mask` does not name. */
 	except?: (Node | string)[];
 }
 
@@ -38,14 +38,14 @@ export const LAYER_OPTIONS: OptionSchemas<AnimatorLayerOptions> = {
 };
 const aShare = aNumber({ least: 0, most: 1 });
 
-/** What `Animator.addLayer` gives. */
+/** A clip that plays on top of the main one. `Animator.addLayer` returns it. */
 export class AnimatorLayer {
 	constructor(
 		private readonly action: Action,
 		private readonly onChange: () => void,
 	) {}
 
-	/** Setting it ends a fade. */
+	/** The strength of the layer. Setting it cancels a fade. */
 	get weight(): number {
 		return this.action.weight;
 	}
@@ -54,7 +54,7 @@ export class AnimatorLayer {
 		this.fadeTo(weight, 0);
 	}
 
-	/** In seconds, within the clip. Set it to keep two gaits in step. */
+	/** The time in the layer's clip, in seconds. Set it to keep two gaits in step. */
 	get time(): number {
 		return this.action.time;
 	}
@@ -65,11 +65,12 @@ export class AnimatorLayer {
 		this.onChange();
 	}
 
+	/** The length of the layer's clip, in seconds. */
 	get duration(): number {
 		return this.action.score.duration;
 	}
 
-	/** The weight goes there evenly, as the animator's time passes. A layer that is gone stays so. */
+	/** Changes the weight linearly over these seconds of the animator's time. It does not bring back a removed layer. */
 	fadeTo(weight: number, seconds: number): this {
 		checkArgument("a layer's weight", this.action.mode === 'override' ? aShare : notNegative, weight);
 		checkArgument('a fade', notNegative, seconds);
@@ -78,7 +79,7 @@ export class AnimatorLayer {
 		return this;
 	}
 
-	/** At once, or after fading out over these seconds. */
+	/** Removes the layer, at once or after fading out over these seconds. */
 	remove(seconds = 0): void {
 		checkArgument('a fade', notNegative, seconds);
 		if (!this.action.isOver) this.action.leave(seconds);

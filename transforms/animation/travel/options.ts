@@ -3,9 +3,12 @@ import type { Diagnosed, Reporting } from '../../base/transform.js';
 import { CLIP_SELECTION, type ClipSelection } from '../../rig/select-clips.js';
 
 export interface TravelOptions extends ClipSelection, Reporting<TravelReport> {
-	/** The name of the node that travels. By default a humanoid's hips, or else the topmost joint of the body whose place is animated. */
+	/**
+	 * The name of the node that carries the root motion. Default: a humanoid's hips, or else the topmost joint of the
+	 * body whose position is animated.
+	 */
 	hips?: string;
-	/** Also takes the change of heading, which is the turn about the vertical. */
+	/** Also treats rotation about the vertical axis as root motion. */
 	turn?: boolean;
 }
 
@@ -16,7 +19,12 @@ export const TRAVEL_OPTIONS = {
 } satisfies OptionSchemas<TravelOptions>;
 
 export interface TravelReport extends Diagnosed {
+	/** The name of the node that the root motion was taken from. */
 	hips: string;
+	/**
+	 * For each clip, the `distance` from the start of its root motion to the end, in model units. With `turn`, `degrees`
+	 * is the change of heading: 90 turns +Z to +X, and whole circles count.
+	 */
 	clips: {
 		name: string;
 		/** From the start of the travel to its end, in model units. */

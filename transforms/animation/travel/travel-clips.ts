@@ -26,8 +26,8 @@ import { findBareRoot, insertRoot, isStill } from './root.js';
 const NEAR_ROOT = 0.25;
 
 /**
- * Takes the travel over the ground out of clips, from the hips and every node above them. Bobbing stays, and so does
- * the sway of a steady walk. With `turn`, the character also keeps facing as it starts.
+ * Removes the horizontal movement of the hips and their ancestors, so that clips play in place. Vertical movement is
+ * kept, and so is the sway of a steady walk. With `turn`, the character also keeps its starting heading.
  *
  * @example
  * ```ts
@@ -53,9 +53,9 @@ export function inPlaceClips(options: TravelOptions = {}): Transform {
 }
 
 /**
- * Moves the hips' travel over the ground to a root node, and with `turn` their heading, for engines that drive a
- * character by it. The motion in the world stays the same. The root is the hips' parent where that carries nothing
- * else, and otherwise a new node.
+ * Moves the horizontal movement of the hips to a root node, for engines that use root motion. With `turn`, their
+ * heading moves too. The motion in world space is unchanged. The root is the hips' parent if nothing else is below it,
+ * and otherwise a new node.
  *
  * @example
  * ```ts

@@ -17,11 +17,11 @@ const ALONG_CHAIN = 0.03;
 
 /** The matched joint that lies furthest from the body's, with the garment in the body's pose. */
 export interface JointOffset {
-	/** The garment's name for it. */
+	/** The joint's name in the garment. */
 	bone: string;
-	/** In the body's units. */
+	/** The distance, in the body's units. */
 	distance: number;
-	/** As a share of the size of the body's skeleton. */
+	/** The distance as a fraction of the size of the body's skeleton. */
 	relative: number;
 }
 

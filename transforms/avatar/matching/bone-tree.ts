@@ -6,7 +6,10 @@ import type { Matrix } from '../../math/matrix.js';
 import type { Vector } from '../../math/rotation.js';
 import type { NodeTree } from '../../rig/node-tree.js';
 
-/** How a match was found: by the bone map, by name, by the part that it has in a humanoid, or by its geometry. */
+/**
+ * How a bone was matched: by the bone map, by name, by its role in a humanoid, by position or by the shape of its
+ * chain.
+ */
 export type MatchMethod = 'map' | 'name' | 'humanoid' | 'position' | 'shape';
 
 /** From a node of the garment to one of the body, by index into each rig. */

@@ -25,4 +25,9 @@ export const APART_REASONS = {
 	alone: 'no other material can share an atlas',
 } as const;
 
+/**
+ * Why a material was not packed into an atlas.
+ *
+ * @useDeclaredType
+ */
 export type ApartReason = keyof typeof APART_REASONS;

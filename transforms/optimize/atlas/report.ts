@@ -18,9 +18,11 @@ const SLACK = { bytes: { factor: 1.1, extra: 4e3 }, memory: { factor: 1.5, extra
 export interface AtlasImage {
 	/** The slots that read it, such as `baseColorTexture`. */
 	slots: string[];
+	/** The width, in pixels. */
 	width: number;
+	/** The height, in pixels. */
 	height: number;
-	/** The root mean square of what saving it as JPEG or WebP changed, from 0 to 1. */
+	/** The root mean square error from saving it as JPEG or WebP, from 0 to 1. */
 	error: number;
 }
 
@@ -29,16 +31,23 @@ export interface Atlas {
 	material: string;
 	/** The names of the materials that it replaces. */
 	from: string[];
+	/** The images of the atlas. */
 	images: AtlasImage[];
-	/** The share of their texels on a side that its charts kept: 1, unless `textureSize` shrank them. */
+	/** The resolution of its charts relative to the originals. It is 1 unless `textureSize` scaled them down. */
 	density: number;
 }
 
 export interface AtlasReport {
-	/** The materials that primitives are drawn with. */
-	materials: { before: number; after: number };
+	/** The number of materials that primitives use. */
+	materials: {
+		/** The number before packing. */
+		before: number;
+		/** The number after packing. */
+		after: number;
+	};
+	/** The atlases that were made. */
 	atlases: Atlas[];
-	/** Each material that is not drawn with the one that serves the most, and why. */
+	/** Each material that was not merged into the most widely used one, with the reason. */
 	apart: { material: string; reason: ApartReason }[];
 }
 

@@ -30,9 +30,9 @@ const MOST_ZERO_DELTAS = 2e6;
 export interface JoinReport {
 	/** Each new node, and the nodes whose meshes went into it. */
 	joined: { node: string; from: string[] }[];
-	/** The nodes that share a material with another, and whose meshes stay apart. */
+	/** The nodes that share a material with another but were not joined, with the reason. */
 	apart: { node: string; reason: ApartReason }[];
-	/** Morph targets that share a name and not their weights, so that one needed another name. */
+	/** The morph targets that were renamed, because another has the same name and different weights. */
 	renamedTargets: RenamedTarget[];
 }
 

@@ -12,8 +12,11 @@ import { sampleCurve, type Track } from '../../rig/clip.js';
 import type { RigSnapshot } from '../../rig/snapshot.js';
 
 export interface RenamedTarget {
+	/** The name of the node that had the morph target. */
 	node: string;
+	/** The target's original name. */
 	from: string;
+	/** Its name in the joined mesh. */
 	to: string;
 }
 

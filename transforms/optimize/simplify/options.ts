@@ -2,9 +2,9 @@ import * as v from 'valibot';
 import { aNumber, listOf, type OptionSchemas } from '../../base/options.js';
 
 export interface SimplifyOptions {
-	/** The most triangles that the model draws. What that costs is measured. */
+	/** The maximum number of triangles that the model draws. The error of simplifying is measured. */
 	triangles?: number;
-	/** Lower levels of detail to write as `MSFT_lod`, each as a share of the top level's triangles. */
+	/** Lower levels of detail to write as `MSFT_lod`, each as a fraction of the top level's triangles. */
 	lods?: number[];
 }
 

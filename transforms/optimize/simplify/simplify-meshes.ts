@@ -20,13 +20,14 @@ import { type Simplified, Simplifier } from './simplifier.js';
 import { type Part, Surface } from './surface.js';
 
 export interface DetailLevel {
+	/** The number of triangles in this level. */
 	triangles: number;
-	/** From the surface before simplifying. Null where the level is that surface. */
+	/** The distance from the original surface, or null if this level is the original. */
 	deviation: Deviation | null;
 }
 
 export interface SimplifyReport {
-	/** The triangles that were drawn before. */
+	/** The number of triangles before simplifying. */
 	before: number;
 	/** The top level first, and then one for each of `lods`, from the most detailed down. */
 	levels: DetailLevel[];

@@ -47,19 +47,20 @@ import { layOutTPose } from './t-pose.js';
 const [SHORTEST_LEG, LONGEST_LEG, USUAL_LEG] = [0.1, 3, 0.83];
 
 export interface VrmAnimationOptions extends ClipSelection, Reporting<VrmAnimationReport> {
-	/** For bones that are not found: a map as `findHumanoids` gives it, whose `source` counts. */
+	/** Names bones that are not detected, in the format of `findHumanoids`. Only its `source` is used. */
 	boneMap?: HumanoidMap;
-	/** As for `retarget`. */
+	/** The height of the source's floor, in its world units. By default it is where its feet stand. */
 	floor?: number;
 }
 
 export interface VrmAnimationReport extends Diagnosed {
+	/** The clips of the VRM animation. */
 	clips: RetargetedClip[];
-	/** The humanoid bones that it has. */
+	/** The number of humanoid bones that it has. */
 	bones: number;
-	/** From the source's lengths to metres. */
+	/** The factor from the source's lengths to metres. */
 	scale: number;
-	/** Absent for a VRM animation of the face alone. */
+	/** What was measured on the source rig. It is absent for an animation of the face only. */
 	source?: RetargetedRig;
 }
 

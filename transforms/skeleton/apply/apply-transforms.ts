@@ -33,9 +33,9 @@ import { carryVrm } from './vrm-lengths.js';
 const ROUNDED_SCALE = 1e-4;
 
 /**
- * Makes the nodes above each skeleton the identity, and gives its joints a scale of 1. Meshes, morph targets, inverse
- * bind matrices, props, clips and the lengths in extensions follow, so the model looks and moves as it did. What cannot
- * go, such as an uneven scale above a joint that turns, stays with a diagnostic.
+ * Resets the nodes above each skeleton to the identity, and gives its joints a scale of 1. Meshes, morph targets,
+ * inverse bind matrices, props, clips and lengths in extensions are adjusted, so the model looks and moves as before. A
+ * transform that cannot be applied, such as a non-uniform scale above a rotating joint, remains and is reported.
  *
  * @example
  * ```ts

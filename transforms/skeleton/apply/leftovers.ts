@@ -17,9 +17,11 @@ const SLIGHT = 1e-3;
 
 /** A part of a transform that stays on a joint, or on a node above the skeleton. */
 export interface KeptTransform {
+	/** The name of the node. */
 	node: string;
+	/** The part of its transform that remains. */
 	path: TrsPath;
-	/** Completes "because it …". */
+	/** Why it remains, worded to follow "because it". */
 	reason: string;
 	/** For a scale: the furthest that it is from 1, at rest or in a clip. */
 	amount?: number;

@@ -19,15 +19,21 @@ export const APPLY_OPTIONS = {
 } satisfies OptionSchemas<ApplyTransformsOptions>;
 
 export interface ApplyTransformsReport extends Diagnosed, Required<Pick<ApplyTransformsOptions, 'scale' | 'turn'>> {
-	/** The nodes above a skeleton whose transforms went, in whole or in part. */
+	/** The names of the nodes above a skeleton whose transforms were applied, in whole or in part. */
 	applied: string[];
+	/** The number of nodes that changed. */
 	nodesChanged: number;
-	/** Counted once for each node that shows one. */
+	/** The number of meshes that changed, counted once for each node that uses one. */
 	meshesChanged: number;
+	/** The number of skins that changed. */
 	skinsChanged: number;
+	/** The number of animation channels that changed. */
 	channelsChanged: number;
-	/** What stays on the joints and on the nodes above them, and why. */
+	/** The transforms that could not be applied, with the reasons. */
 	kept: KeptTransform[];
-	/** Null where the step is exact. It is not where 32-bit floats cannot hold the result, as far from the origin. */
+	/**
+	 * The deviation, or null if the step was exact. It can be inexact where 32-bit floats lack precision, as far from the
+	 * origin.
+	 */
 	deviation: Deviation | null;
 }

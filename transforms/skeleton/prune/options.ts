@@ -4,11 +4,17 @@ import type { Deviation } from '../../measure/deviation.js';
 import { GATE_OPTIONS, type Gated } from '../../measure/gate.js';
 
 export interface PruneJointsOptions extends Gated, Reporting<PruneJointsReport> {
-	/** Names or globs of bones to remove, whatever that costs. Unless `maxJoints` is given too, no others go. */
+	/**
+	 * Names or globs of bones to remove, even if that moves vertices. No other bones are removed, unless `maxJoints` is
+	 * given too.
+	 */
 	remove?: string[];
-	/** Names or globs of bones that stay, also where `remove` matches them. */
+	/** Names or globs of bones that are never removed, even if `remove` matches them. */
 	keep?: string[];
-	/** The most joints that a skeleton keeps, from 1 up. Skins that share joints, or hang from one another, count as one. */
+	/**
+	 * The maximum number of joints in a skeleton, from 1 up. Skins that share joints, or are nested in one another, count
+	 * as one skeleton.
+	 */
 	maxJoints?: number;
 }
 
@@ -20,19 +26,24 @@ export const PRUNE_OPTIONS = {
 } satisfies OptionSchemas<PruneJointsOptions>;
 
 export interface PruneJointsReport extends Diagnosed {
-	/** The nodes that are joints of some skin. */
+	/** The number of nodes that were joints of a skin. */
 	jointsBefore: number;
+	/** The number of joints that remain. */
 	jointsAfter: number;
-	/** The names of the bones that are gone, those that were in no skin too. */
+	/** The names of the removed bones, including those that were in no skin. */
 	removed: string[];
-	/** The names of the bones that left the skins, and stay as plain nodes for what they hold. */
+	/**
+	 * The names of the bones that were taken out of the skins, but remain as plain nodes because something needs them.
+	 */
 	demoted: string[];
+	/** The number of animation channels that were removed. */
 	channelsRemoved: number;
-	/** Channels that took on the motion of removed bones with fitted keys, since no exact ones exist. */
+	/** The number of channels that were resampled to include the motion of removed bones. */
 	channelsResampled: number;
+	/** The number of vertices whose weights changed. */
 	verticesReweighted: number;
-	/** Bones that went and skin no mesh of this file, so that `deviation` leaves out what their loss costs. */
+	/** The number of removed bones that skin no mesh in this file. `deviation` does not include their effect. */
 	bonesUnmeasured: number;
-	/** Null where the step is exact. */
+	/** The deviation, or null if the step was exact. */
 	deviation: Deviation | null;
 }

@@ -2,6 +2,11 @@
 import type { HumanBone, Side } from '../../bones/human-bones.js';
 
 export const CONVENTION_NAMES = ['mixamo', 'unreal', 'vrm'] as const;
+/**
+ * A set of names for humanoid bones.
+ *
+ * @useDeclaredType
+ */
 export type NamingConvention = (typeof CONVENTION_NAMES)[number];
 
 /** A humanoid bone, or one beside them that only some conventions have. Numbers count from 1. */

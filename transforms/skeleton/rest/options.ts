@@ -8,19 +8,26 @@ export const REST_POSES = ['t', 'a', 'bind'] as const;
 export type RestPose = (typeof REST_POSES)[number];
 
 export interface SetRestPoseOptions extends Reporting<SetRestPoseReport> {
-	/** It must be given. `t` and `a` straighten a humanoid, and `bind` returns any rig to the pose of its skins. */
+	/** The new rest pose, which must be given. `t` and `a` need a humanoid. `bind` works for any rig with a skin. */
 	pose?: RestPose;
-	/** The nodes of humanoid bones, as one side of the result of `findHumanoids` has them. The others are detected. */
+	/**
+	 * The nodes of humanoid bones, in the format of the `source` that `findHumanoids` returns. The others are detected.
+	 */
 	boneMap?: HumanoidBones;
 }
 
 export const REST_OPTIONS = { pose: oneOf(REST_POSES), boneMap: someBones } satisfies OptionSchemas<SetRestPoseOptions>;
 
 export interface SetRestPoseReport extends Diagnosed {
+	/** The pose that was set. */
 	pose: RestPose;
+	/** The number of nodes that moved. */
 	nodesPosed: number;
-	/** Constant tracks that keep the clips as they were. */
+	/** The number of constant tracks that were added so that the clips play as before. */
 	tracksAdded: number;
-	/** Of the clips. Null where they are exact. They are not where 32-bit keys cannot hold the old rest pose. */
+	/**
+	 * The deviation in the clips, or null if they are exact. They can be inexact where 32-bit keys cannot hold the old
+	 * rest pose.
+	 */
 	deviation: Deviation | null;
 }
