@@ -37,7 +37,7 @@ it('keeps the outfit, the clip and the view through a new file, a broken one and
 	await viewer.choose('Clip', 'Sway');
 	await viewer.slide('Time', 0.25);
 	saveByRename(path('ponytail.glb'), 'garbage');
-	await viewer.until(clip).toBe('Sway (missing)');
+	await viewer.until(clip).toBe('Missing: Sway');
 	saveByRename(path('ponytail.glb'), ponytail);
 	await viewer.until(clip).toBe('Sway');
 	await viewer.click('button', 'Frame');

@@ -38,7 +38,7 @@ export function addTransport(studio: Studio): void {
 		});
 		const rest = [undefined, named.length > 0 ? 'Rest pose' : 'No clips'] as const;
 		clips = dropdown('Clip', [rest, ...named], player.clip, (clip) => change(() => player.choose(clip)));
-		if (player.awaited) clips.append(element('option', { disabled: true }, `${player.awaited.label} (missing)`));
+		if (player.awaited) clips.append(element('option', { disabled: true }, `Missing: ${player.awaited.label}`));
 		for (const control of [clips, play, scrubber, speed]) control.disabled = named.length === 0;
 		showClip();
 		fill(byId('transport'), clips, play, scrubber, clock, speed);

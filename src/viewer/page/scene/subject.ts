@@ -6,7 +6,7 @@ import { isPlayerCollider } from '../../physics/player.js';
 import type { Figure } from './figure.js';
 
 /** How far a character may stray before the camera follows, as shares of its size. A sway or a crouch stays within. */
-const SLACK = { level: 0.1, upright: 0.25 };
+const SLACK = { level: 0.1, down: 0.25, up: 0.04 };
 
 /** What the camera needs to know of a figure: where it faces, where a clip has taken it, and what matters in it. */
 export class Subject {
@@ -35,7 +35,9 @@ export class Subject {
 	measureTravel(): Vector3 {
 		const { x, y, z } = this.locate().sub(this.home);
 		const beyond = (part: Vector3, slack: number) => part.setLength(Math.max(0, part.length() - slack * this.size));
-		const travel = beyond(new Vector3(x, 0, z), SLACK.level).add(beyond(new Vector3(0, y, 0), SLACK.upright));
+		// A framed figure has little room over its head.
+		const rise = beyond(new Vector3(0, y, 0), y > 0 ? SLACK.up : SLACK.down);
+		const travel = beyond(new Vector3(x, 0, z), SLACK.level).add(rise);
 		return Number.isFinite(travel.length()) ? travel : new Vector3();
 	}
 
