@@ -32,7 +32,7 @@ function addSheet(scene, name, side) {
 	]);
 }
 
-function skinnedSheet(side) {
+export function skinnedSheet(side) {
 	const scene = new FbxScene();
 	const clusters = addChain(scene).map((bone) => ({ bone, points: [], weights: [] }));
 	for (let point = 0; point < side * side; point++) {

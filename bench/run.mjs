@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { measureBuild, measureGrowth, measureImports, measureRetarget } from './commands.mjs';
+import { measureEachCommand } from './each-command.mjs';
 import { makeFigure } from './figure.mjs';
 import { pathOf, readLarge, readLong } from './large-characters.mjs';
 import { measureSkinning, measureSorting } from './vertices.mjs';
@@ -118,6 +119,12 @@ const REAL_PARTS = {
 	async retarget() {
 		const seconds = await measureRetarget(await readLong('Mannequiny', 'run', 10_000), pathOf('Mesh2Motion'));
 		print('retarget, 10,000 keys', time(seconds), '', '', 'at most 2 s', seconds > 2);
+	},
+	async commands() {
+		for await (const { work, ours, peer, small, growth } of measureEachCommand()) {
+			if (peer) printShare(`${work}: beside ${peer.name}`, time, ours, peer.seconds);
+			printShare(`${work}: beside a tenth of them`, time, ours, small, 12, growth);
+		}
 	},
 };
 
