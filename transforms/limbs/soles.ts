@@ -3,7 +3,7 @@
 // skinned exactly in any pose. A foot without a mesh gets a heel, a ball and a tip from its bones.
 import { vec3 } from 'gl-matrix';
 import { getOrCreate } from '../../extensions/util/collections.js';
-import { IDENTITY, invert, matrixAt, transformInto } from '../math/matrix.js';
+import { IDENTITY, invert, matrixAt } from '../math/matrix.js';
 import { addScaled, subtract, type Vector } from '../math/rotation.js';
 import { deformInto, morphInto } from '../rig/deform.js';
 import type { Pose } from '../rig/pose.js';
@@ -45,12 +45,27 @@ export interface Foot {
 /** A vertex as a sum over nodes, of a point in each node's own space. */
 type SolePoint = { node: number; weight: number; local: Vector }[];
 
+/** For each term of each point: in `links` its point and its node, and in `terms` its place and its weight. */
+interface PackedPoints {
+	count: number;
+	links: Uint32Array;
+	terms: Float64Array;
+}
+
+function pack(points: readonly SolePoint[]): PackedPoints {
+	return {
+		count: points.length,
+		links: Uint32Array.from(points.flatMap((terms, point) => terms.flatMap(({ node }) => [point, node]))),
+		terms: Float64Array.from(points.flat().flatMap(({ local, weight }) => [...local, weight])),
+	};
+}
+
 export class Sole {
 	/** How many of the points, from the first on, are the heel's. The others are the toes'. */
 	readonly heelCount: number;
 	/** From the standing ankle down to the lowest point. */
 	readonly depth: number;
-	private readonly points: SolePoint[];
+	private points: PackedPoints;
 
 	constructor(
 		readonly from: 'mesh' | 'bones',
@@ -58,7 +73,7 @@ export class Sole {
 		{ pose, up, ahead }: Standing,
 		ankle: number,
 	) {
-		this.points = points;
+		this.points = pack(points);
 		const placed = this.place(pose);
 		const seen = points.map((point, index) => {
 			const offset = subtract(placed.subarray(index * 3, index * 3 + 3), pose.position(ankle));
@@ -66,20 +81,25 @@ export class Sole {
 		});
 		seen.sort((a, b) => a.along - b.along);
 		const middle = (seen[0].along + seen[seen.length - 1].along) / 2;
-		this.points = seen.map(({ point }) => point);
+		this.points = pack(seen.map(({ point }) => point));
 		this.heelCount = Math.max(1, seen.filter(({ along }) => along < middle).length);
 		this.depth = -seen.reduce((least, { height }) => Math.min(least, height), Infinity);
 	}
 
 	/** The points in the world, three numbers each. */
 	place(pose: Pose): Float64Array {
-		const placed = new Float64Array(this.points.length * 3);
-		const part = new Float64Array(3);
-		for (let index = 0; index < this.points.length; index++) {
-			for (const { node, weight, local } of this.points[index]) {
-				transformInto(part, 0, pose.world(node), local, 0, 1);
-				for (let k = 0; k < 3; k++) placed[index * 3 + k] += weight * part[k];
-			}
+		const { count, links, terms } = this.points;
+		const m = pose.worlds;
+		const placed = new Float64Array(count * 3);
+		for (let term = 0; term < links.length / 2; term++) {
+			const to = links[term * 2] * 3;
+			const at = links[term * 2 + 1] * 16;
+			const x = terms[term * 4];
+			const y = terms[term * 4 + 1];
+			const z = terms[term * 4 + 2];
+			for (let k = 0; k < 3; k++)
+				placed[to + k] +=
+					terms[term * 4 + 3] * (m[at + k] * x + m[at + 4 + k] * y + m[at + 8 + k] * z + m[at + 12 + k]);
 		}
 		return placed;
 	}
