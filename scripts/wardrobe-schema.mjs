@@ -25,7 +25,7 @@ function defineOptions(options) {
 		return [name, { description, ...takes, ...others }];
 	});
 	return {
-		description: 'The options of "build". Null takes back one that was given further out.',
+		description: 'The options of "build". Null cancels an option that was set at an outer level.',
 		type: 'object',
 		additionalProperties: false,
 		properties: Object.fromEntries(properties),
@@ -57,7 +57,7 @@ const CONTENTS = {
 const OUTFIT = { contents: reference('contents'), options: reference('options') };
 
 const NAMED = {
-	description: "Outfits, or a slot's choices, by name. A name must be fit for a file.",
+	description: "Outfits, or a slot's choices, by name. Each name must be a valid file name.",
 	type: 'object',
 	propertyNames: { minLength: 1, maxLength: 240, not: { pattern: '^[.\\s]|[.\\s]$|[\\u0000-\\u001f<>:"|?*/\\\\]' } },
 	additionalProperties: {
@@ -71,7 +71,7 @@ export function defineWardrobeSchema(options) {
 	return {
 		$schema: 'http://json-schema.org/draft-07/schema#',
 		title: 'Wardrobe manifest',
-		description: 'The outfits for "gltf-rig wardrobe". Paths lead from the manifest\'s folder.',
+		description: 'The outfits for "gltf-rig wardrobe". Paths are relative to the manifest\'s folder.',
 		type: 'object',
 		required: ['version', 'skeleton'],
 		anyOf: [{ required: ['outfits'] }, { required: ['slots'] }],

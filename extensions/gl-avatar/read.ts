@@ -33,7 +33,7 @@ export function dropChildrenFromScenes(json: GLTF.IGLTF, warn: (pointer: string,
 		if (children.length === 0) return scene;
 		warn(
 			`/scenes/${index}/nodes`,
-			`lists a child node as a root (node ${children.join(', ')}). It keeps its parent, and leaves the list.`,
+			`lists a child node as a root (node ${children.join(', ')}). It stays under its parent, and is no longer a root.`,
 		);
 		return { ...scene, nodes: scene.nodes.filter((node) => !isChild(node)) };
 	});

@@ -51,7 +51,7 @@ export class PhysicsWriter {
 	}
 
 	private leaveOut(node: Node, what: string, missing: string): undefined {
-		const text = `The ${what} of the node ${quote(node.getName())} is left out: its ${missing} is gone.`;
+		const text = `The ${what} of the node ${quote(node.getName())} is not written, because its ${missing} was removed.`;
 		warn(this.context.logger, 'PHYSICS_DROPPED', text);
 	}
 

@@ -31,7 +31,7 @@ export class KHRSkinStrict extends Extension {
 		const [breach] = findRuleBreaches(json);
 		if (breach) {
 			json.extensionsUsed = json.extensionsUsed?.filter(isOther);
-			const finding = `${KHR_SKIN_STRICT} is left out, since it is not true (${breach.pointer}: ${breach.message})`;
+			const finding = `${KHR_SKIN_STRICT} is not written, because a skin breaks its rules (${breach.pointer}: ${breach.message})`;
 			warn(logger, 'STRICT_TAG_DROPPED', phrase`${finding} Run ${step('strictSkins')} to restore it.`);
 		}
 		return this;

@@ -83,6 +83,6 @@ export function admitUnknown(
 		);
 	}
 	if (unstable) warn('UNKNOWN_EXTENSION_UNSTABLE', unstable.pointer, `${risk}. It is copied as it is.`);
-	else warn('UNKNOWN_EXTENSION_KEPT', place.pointer, `${label} is kept as it is.`);
+	else warn('UNKNOWN_EXTENSION_KEPT', place.pointer, `${label} is passed through unchanged.`);
 	return true;
 }

@@ -60,7 +60,11 @@ export class PassthroughReader {
 			if (path[0] === 'samplers') continue;
 			if (path[0] === 'bufferViews') {
 				if (extension)
-					this.warn('EXTENSION_BLOCK_DROPPED', field.pointer, 'is dropped, since buffer views are laid out anew.');
+					this.warn(
+						'EXTENSION_BLOCK_DROPPED',
+						field.pointer,
+						'is dropped, because buffer views are rebuilt on writing.',
+					);
 				continue;
 			}
 			let depth = path.length - 1;

@@ -90,7 +90,7 @@ export class PassthroughWriter {
 		if (!isObject(holder.value)) {
 			if (extension)
 				this.warnings.set(
-					`${quote(extension)} is dropped from ${quote(toPointer(holder.path))}, which is gone.`,
+					`${quote(extension)} is dropped from ${quote(toPointer(holder.path))}, which was removed.`,
 					'EXTENSION_BLOCK_DROPPED',
 				);
 			return;
@@ -138,7 +138,7 @@ export class PassthroughWriter {
 			} else {
 				if (guessed && index !== field.value) {
 					this.warnings.set(
-						`The unknown extension ${label} seems to hold indices that changed. They are renumbered by a guess from their names: check the result.`,
+						`The unknown extension ${label} seems to hold indices that changed. They are renumbered, guessing what they refer to from their names. Check the result.`,
 						'UNKNOWN_EXTENSION_RENUMBERED',
 					);
 				}

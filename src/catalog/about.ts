@@ -10,7 +10,7 @@ import { parseJson } from '../codec/text.js';
 import { readTextFile } from '../io/files.js';
 import { refuseRepeatedMembers, refuseUnknownMembers } from '../wardrobe/members.js';
 
-const aText = v.pipe(aString, v.regex(/\S/, 'a text that is not blank'));
+const aText = v.pipe(aString, v.regex(/\S/, 'a string that is not blank'));
 const OF_FOLDER = { name: aText, author: aText, license: aText };
 const OF_MODEL = {
 	...OF_FOLDER,

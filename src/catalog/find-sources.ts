@@ -47,7 +47,7 @@ export async function findSources(folder: string, review: Reviewer): Promise<Sou
 		throw new RigError('FILE_UNREADABLE', `cannot be read: ${describeSystemError(cause)}.`, { file: folder, cause });
 	});
 	if (!stats.isDirectory())
-		throw new RigError('USAGE', 'is a file, and a catalog is made of a folder.', { file: folder });
+		throw new RigError('USAGE', 'is a file, but the input of a catalog must be a folder.', { file: folder });
 	const all = (await listFolder(folder)).sort(new Intl.Collator('en', { numeric: true }).compare);
 	const listed = new Set(all);
 	const names = all.filter((name) => formatByName(name) && !isSiteCopy(name, listed));

@@ -59,7 +59,7 @@ async function chooseFits(skeletons: readonly Entry[], tryOn: (skeleton: Entry) 
 /** What `build` would only warn of. Here it is a garment that was made for another body. */
 function refusalOfMisfit(diagnostics: readonly Diagnostic[]): RigError {
 	const [fault] = diagnostics.filter(({ severity }) => severity === 'warning');
-	const advice = fault.code === 'JOINTS_APART' ? phrase` Tailor it with ${step('fitGarment')}.` : '';
+	const advice = fault.code === 'JOINTS_APART' ? phrase` Fit it to the body with ${step('fitGarment')}.` : '';
 	return new RigError('AVATAR_LINK', phrase`${phraseOf(fault)}${advice}`);
 }
 
@@ -73,7 +73,10 @@ export function fitItem({ document, about }: Entry, skeletons: readonly Entry[])
 		const matches = [...(armature?.matches.values() ?? [])];
 		if (!mount && !hasLinks(document) && matches.length + plan.textureOverrides.length === 0) {
 			const advice = phrase`Name a bone with ${option('attach')}, or give it weights with ${step('fitGarment')}.`;
-			throw new RigError('AVATAR_LINK', phrase`it has no skin and hangs on no bone, so it would not move. ${advice}`);
+			throw new RigError(
+				'AVATAR_LINK',
+				phrase`it is neither skinned nor parented to a bone, so it would not move. ${advice}`,
+			);
 		}
 		if (!plan.isExact) throw refusalOfMisfit(plan.diagnostics);
 		const isGuessed = plan.diagnostics.some(({ code }) => code === 'ATTACHED_TO_BONE');

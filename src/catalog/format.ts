@@ -11,13 +11,13 @@ const aText = v.string();
 const aCredit = v.nullable(v.string());
 
 const FILE = {
-	id: described(aText, "The source file's path below the folder, without its ending."),
-	name: described(aText, 'What people call it. Like every text here, it is plain text.'),
+	id: described(aText, "The source file's path within the folder, without its extension."),
+	name: described(aText, 'The display name. Like every string in this file, it is plain text.'),
 	file: described(aText, 'The URL of its GLB, relative to catalog.json.'),
-	bytes: described(aCount, 'The size of that GLB.'),
+	bytes: described(aCount, 'The size of that GLB, in bytes.'),
 	author: aCredit,
 	license: aCredit,
-	copyright: described(aCredit, 'The notice that the source file had.'),
+	copyright: described(aCredit, 'The copyright notice of the source file.'),
 	tags: v.array(aText),
 };
 
@@ -34,8 +34,8 @@ const FOR_SKELETON = {
 const SKELETON = v.object({
 	...FILE,
 	...MODEL,
-	facing: described(v.number(), 'Degrees about +Y from +Z to where it looks: 0, 90, 180 or 270.'),
-	outfit: described(v.array(aText), 'The ids of the items that it starts in.'),
+	facing: described(v.number(), 'The direction that it faces, in degrees about +Y from +Z: 0, 90, 180 or 270.'),
+	outfit: described(v.array(aText), 'The ids of the items that it wears at first.'),
 });
 
 const ITEM = v.object({
@@ -52,15 +52,21 @@ const ITEM = v.object({
 const CLIP_FILE = v.object({
 	...FILE,
 	...FOR_SKELETON,
-	animations: described(v.array(v.object({ name: aText, seconds: v.number() })), 'In the order of the GLB.'),
+	animations: described(v.array(v.object({ name: aText, seconds: v.number() })), 'The clips, in the order of the GLB.'),
 });
 
 export const CATALOG = v.object({
 	$schema: aText,
-	version: described(v.literal(CATALOG_VERSION), 'Members may be added within a version.'),
+	version: described(
+		v.literal(CATALOG_VERSION),
+		'The version of the format. Properties may be added within a version.',
+	),
 	generator: v.literal(GENERATOR),
 	title: aText,
-	slots: described(v.array(v.object({ id: aText, name: aText })), 'An avatar wears at most one item of each.'),
+	slots: described(
+		v.array(v.object({ id: aText, name: aText })),
+		'The slots. An avatar wears at most one item in each.',
+	),
 	skeletons: v.array(SKELETON),
 	items: v.array(ITEM),
 	clips: v.array(CLIP_FILE),

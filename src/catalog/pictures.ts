@@ -69,7 +69,7 @@ export function findFacing(document: Document): number {
 	return findHumanoidFacing(humanoid, pose) ?? 0;
 }
 
-/** `body` has the nodes that are not the subject. Where they are all that shows, as under a look, they are. */
+/** `body` has the nodes that are not the subject. Where they are all that shows, as for a texture override, they are. */
 export async function drawPicture(document: Document, body: ReadonlySet<Node>, facing: number): Promise<Uint8Array> {
 	const sharp = await loadSharp();
 	const snapshot = RigSnapshot.sharing(document);

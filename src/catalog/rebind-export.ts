@@ -56,6 +56,10 @@ export async function rebindExport(garment: Document, body: Document, merging: M
 	}
 	const lost = listExtensions(garment).filter((name) => !listExtensions(document).includes(name));
 	if (lost.length > 0)
-		warn(body, 'CATALOG_EXTENSION_DROPPED', `its copy is put on the body's bones, and goes without ${quoteAll(lost)}.`);
+		warn(
+			body,
+			'CATALOG_EXTENSION_DROPPED',
+			`the site's copy is rebound to the body's bones, and loses ${quoteAll(lost)}.`,
+		);
 	return document;
 }

@@ -72,7 +72,7 @@ export class Review {
 			left.length > 0 ? await this.findErrors(await new RigIO({ logger: SILENT }).writeBinary(built)) : [];
 		const codes = (findings: Finding[]) => new Set(findings.map(({ code }) => code));
 		const [leftCodes, lastingCodes] = [codes(left), codes(lasting)];
-		// The source's own findings point at the places that its author can mend.
+		// The source's own findings point at the locations that its author can correct.
 		const own = entry.faults.filter(({ code }) => leftCodes.has(code) && lastingCodes.has(code));
 		if (own.length > 0) {
 			this.refuseFor(entry, own);
@@ -80,9 +80,9 @@ export class Review {
 		}
 		const repaired = [...codes(entry.faults)].filter((code) => !leftCodes.has(code));
 		if (repaired.length > 0)
-			warn(entry.document, 'CATALOG_REPAIRED', `the site's copy is repaired of: ${listAll(repaired)}.`);
+			warn(entry.document, 'CATALOG_REPAIRED', `these errors are repaired in the site's copy: ${listAll(repaired)}.`);
 		if (left.length > 0) {
-			const message = `the site's copy still has errors, which only its exports are free of: ${listAll([...leftCodes])}.`;
+			const message = `the site's copy still has errors, which are repaired only when an avatar is exported: ${listAll([...leftCodes])}.`;
 			warn(entry.document, 'CATALOG_COPY_INVALID', message);
 		}
 		return bytes;

@@ -39,7 +39,8 @@ function guessSkeleton(items: readonly Entry[]): Entry | undefined {
 		.sort((a, b) => b.named - a.named || b.joints - a.joints || b.triangles - a.triangles);
 	const [best, rival] = ranked;
 	if (rival && !best.named) {
-		const message = 'it is taken for the body, as the largest rig. To choose, move each body into a folder "bodies".';
+		const message =
+			'it is used as the body, because it is the largest rig. To choose, move each body into a folder "bodies".';
 		note(best.entry.document, 'CATALOG_BODY_GUESSED', message);
 	}
 	return best?.entry;

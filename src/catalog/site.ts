@@ -43,7 +43,7 @@ export class Site {
 		const source = canonicalPath(sourceFolder);
 		const isMixed = Object.keys(ENDINGS).some((kind) => isInside(canonicalPath(join(folder, kind)), source));
 		if (isMixed || source === canonicalPath(folder))
-			throw new RigError('USAGE', "the site's files would lie among the sources. Choose another folder.", {
+			throw new RigError('USAGE', 'the site would be written among the source files. Choose another folder.', {
 				file: folder,
 			});
 	}
@@ -86,7 +86,7 @@ export class Site {
 
 async function refuseToReplace(path: string, bytes: Uint8Array): Promise<void> {
 	if (!existsSync(path) || (await readFile(path).catch(() => undefined))?.equals(bytes)) return;
-	const reason = 'is in the way, and is no part of an earlier catalog. Move it, or choose another folder.';
+	const reason = 'is in the way, and is not part of an earlier catalog. Move it, or choose another folder.';
 	throw new RigError('WRITE_FAILED', reason, { file: path });
 }
 

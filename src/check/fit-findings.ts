@@ -33,7 +33,7 @@ export async function checkFit(
 		const guess =
 			skeleton || body?.length
 				? ''
-				: spellText(phrase` These meshes were taken for the body; ${option('body')} names others.`);
+				: spellText(phrase` These meshes were assumed to be the body. Use ${option('body')} to name others.`);
 		const message = `${capitalise(describePokeThrough(fit))}.${guess}`;
 		return { fit, findings: [finding('POKE_THROUGH', pokesVisibly(fit) ? 'warning' : 'note', '', names, message)] };
 	} catch (error) {

@@ -31,7 +31,9 @@ export function checkArmatureScale(document: Document): Finding[] {
 		const scale = medianOf(node.getScale());
 		if (!isTop || !isScaled(node.getScale()) || scale === 0 || plan.get(node)?.hold.scale) return [];
 		const effect = `The skeleton is scaled by ${Number(scale.toPrecision(4))}, and so is whatever an engine attaches to its bones.`;
-		const message = isPossible ? effect : `${effect} "skeleton apply" says what keeps it from taking the scale out.`;
+		const message = isPossible
+			? effect
+			: `${effect} "skeleton apply" cannot remove this scale, and explains why when it is run.`;
 		const fix = isPossible ? 'skeleton apply' : undefined;
 		return finding('ARMATURE_SCALED', 'note', `/nodes/${index}/scale`, [node.getName()], message, fix);
 	});

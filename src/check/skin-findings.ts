@@ -153,7 +153,7 @@ export function checkOwnLinks(document: Document): Finding[] {
 							'error',
 							pointer,
 							[node.getName(), link.getSkeletonName()],
-							`The linked node ${misfit}, which its link cannot serve.`,
+							`The linked node ${misfit}, so it cannot be skinned through its gl_avatar link.`,
 						),
 					]
 				: [];

@@ -41,7 +41,7 @@ export function checkStrictRules(json: GLTF.IGLTF, strict: boolean): Finding[] {
 			.flatMap((joint) => nodes[joint].children ?? [])
 			.filter((child) => !allJoints.has(child));
 		if (hanging.length > 0) {
-			const message = `${pluralize(hanging.length, 'node that is no joint hangs', 'nodes that are no joints hang')} below the skin's joints.`;
+			const message = `${pluralize(hanging.length, 'node that is not a joint is', 'nodes that are not joints are')} parented to the skin's joints.`;
 			findings.push(finding('NODE_BELOW_JOINT', 'note', `/skins/${index}`, namesOf(index, hanging), message));
 		}
 		let above = parents[skin.joints[0]];
@@ -53,7 +53,7 @@ export function checkStrictRules(json: GLTF.IGLTF, strict: boolean): Finding[] {
 					'note',
 					`/skins/${index}`,
 					namesOf(index, [above]),
-					'The skin hangs below a joint of another skin.',
+					"The skin's joints are below a joint of another skin.",
 				),
 			);
 	}

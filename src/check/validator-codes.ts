@@ -33,7 +33,7 @@ const ADVICE: [RegExp, string][] = [
 		/MORPH|WEIGHTS_COUNT|TARGETS_COUNT|^NODE_WEIGHTS/,
 		'Give each primitive the same morph targets, with one weight each.',
 	],
-	[/ANIMATION/, 'Bake the clip and export it again, or take it out with "gltf-rig clips remove".'],
+	[/ANIMATION/, 'Bake the clip and export it again, or remove the clip.'],
 	[/SKIN|JOINTS|IBM|_WEIGHTS_/, 'Bind the mesh to its skeleton again, and export both together.'],
 	[/^MESH|^ACCESSOR/, 'The vertex data is faulty. Export the mesh again.'],
 	[/^CAMERA/, "Correct the camera's size or clipping planes."],

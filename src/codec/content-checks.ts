@@ -73,7 +73,7 @@ function checkPrimitive(primitive: Primitive, pointer: string): void {
 		refuse(
 			'DATA_MISMATCH',
 			`${pointer}/attributes/${lone}`,
-			'JOINTS_n and WEIGHTS_n come in pairs, and this one is alone.',
+			'JOINTS_n and WEIGHTS_n must come in pairs, but only one of them is present.',
 		);
 
 	const indices = primitive.getIndices()?.getArray();
@@ -97,7 +97,7 @@ function checkChannel(channel: AnimationChannel, pointer: string): void {
 	const times = valuesOf(input);
 	for (let key = 0; key < times.length; key++) {
 		if (!Number.isFinite(times[key]) || times[key] < times[key - 1])
-			refuse('DATA_MISMATCH', pointer, `its key times do not rise: key ${key} is at ${times[key]} s.`);
+			refuse('DATA_MISMATCH', pointer, `its key times do not increase: key ${key} is at ${times[key]} s.`);
 	}
 	const width = node && path && { translation: 3, rotation: 4, scale: 3, weights: morphTargetCount(node) }[path];
 	if (typeof width !== 'number' || width === 0) return;

@@ -49,7 +49,7 @@ export function isOnNetwork(uri: string): boolean {
 export function pathsOf(field: JsonField): [proper: string, literal: string] {
 	const uri = field.string();
 	if (isOnNetwork(uri)) {
-		const reason = `${quote(uri)} is on the network, which is never used. Save it beside the model.`;
+		const reason = `${quote(uri)} is a network address, and nothing is read from the network. Save it beside the model.`;
 		throw field.error('RESOURCE_FORBIDDEN', reason);
 	}
 	const slashed = uri.replace(/^file:\/\/(localhost)?(\/(?=[a-z]:))?/i, '').replaceAll('\\', '/');

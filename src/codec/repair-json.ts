@@ -104,7 +104,7 @@ function repairTextures(root: JsonField, notify: Notify): void {
 			holder.pointer,
 		);
 		if (!isStock || textures[index.number()].at('source').exists) continue;
-		notify('TEXTURE_NO_IMAGE', holder.pointer, 'uses a texture that has no image. The material goes without.');
+		notify('TEXTURE_NO_IMAGE', holder.pointer, 'uses a texture that has no image. The texture is dropped.');
 		holder.replace(undefined);
 	}
 }
@@ -118,7 +118,7 @@ function dropUnusableMatrices({ skins = [], nodes = [], accessors = [] }: GLTF.I
 		notify(
 			'IBM_UNUSABLE',
 			`/skins/${index}/inverseBindMatrices`,
-			'does not hold a matrix for each joint. No mesh uses the skin, so it goes without.',
+			'does not hold a matrix for each joint. No mesh uses the skin, so its matrices are dropped.',
 		);
 		delete skin.inverseBindMatrices;
 	}
@@ -135,7 +135,7 @@ function decomposeMatrices(json: GLTF.IGLTF, notify: Notify): Map<number, Trs> {
 		notify(
 			'NODE_SHEAR',
 			`/nodes/${index}/matrix`,
-			`${labelOfNode(json, index)} has shear, which glTF forbids. A new child carries a part of its matrix.`,
+			`${labelOfNode(json, index)} has shear, which glTF forbids. Its matrix is split between the node and a new child.`,
 		);
 	}
 	return shears;

@@ -41,7 +41,7 @@ function warnOfUnread(document: Document, sidecar: JsonField, file?: string): vo
 	const blocks = Object.entries(BLOCK_MEMBERS).map(([name, known]) => [sidecar.get(name), known] as const);
 	for (const [block, known] of [[sidecar, GMDF_EXTENSIONS] as const, ...blocks]) {
 		for (const { pointer } of listUnread(block, known)) {
-			const text = `The sidecar's ${quote(pointer)} is not read. Known there: ${quoteAll(known)}.`;
+			const text = `The sidecar's ${quote(pointer)} is ignored. The known properties are: ${quoteAll(known)}.`;
 			warn(document, 'SIDECAR_MEMBER_UNREAD', text, { file, pointer });
 		}
 	}

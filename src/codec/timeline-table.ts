@@ -129,7 +129,7 @@ export function parseTimelineTable(papa: typeof Papa, text: string): TimelineTab
 		const key = { time: Number.NaN, values: new Map<string, number>(), aim: new Map<string, AimTarget>() };
 		for (const [column, cell] of row.entries()) {
 			if (!cell) continue;
-			const heading = header[column] || refuse(line, `${quote(cell)} stands in a column without a heading`);
+			const heading = header[column] || refuse(line, `${quote(cell)} is in a column that has no heading`);
 			const [name, axis] = aims[column];
 			if (TIME_HEADING.test(heading)) key.time = numberIn(column);
 			else if (name === undefined) key.values.set(heading, numberIn(column));

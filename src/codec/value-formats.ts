@@ -98,7 +98,7 @@ export async function parseTimeline(text: string, path: string, logger: ILogger)
 	if (ending.toLowerCase() !== '.json') {
 		const { default: papa } = await import('papaparse');
 		const { keys, remarks } = parseTimelineTable(papa, text);
-		const message = `columns of text that name no stage are taken for remarks, and passed over: ${quoteAll(remarks)}.`;
+		const message = `columns of text that name no stage are ignored as comments: ${quoteAll(remarks)}.`;
 		if (remarks.length > 0) note(logger, 'TIMELINE_REMARKS_SKIPPED', message, { file: path });
 		return { name: stem, keys };
 	}

@@ -17,7 +17,7 @@ const PLACE = converted(
 		'[NAME=]NODE',
 		'Expose a node of the skeleton file as an attachment node for content files. A glob exposes several.',
 	),
-	(texts) => Object.fromEntries(texts.map(parsePlace)),
+	(texts) => Object.fromEntries(texts.map(parseAttachmentNode)),
 );
 const BODY_IDS = textFlag(
 	'bodyIds',
@@ -47,7 +47,7 @@ const LICENSE = textFlag(
 );
 
 /** A node alone is exposed under its own name. */
-function parsePlace(text: string): [name: string, node: string] {
+function parseAttachmentNode(text: string): [name: string, node: string] {
 	const at = text.indexOf('=');
 	return at < 0 ? [text, text] : [text.slice(0, at), text.slice(at + 1)];
 }

@@ -120,7 +120,8 @@ async function claim(from: string, to: string): Promise<void> {
 	try {
 		await link(from, to);
 	} catch (error) {
-		if ((error as NodeJS.ErrnoException).code === 'EEXIST') throw new NameTaken('other files keep taking its names');
+		if ((error as NodeJS.ErrnoException).code === 'EEXIST')
+			throw new NameTaken('other files keep appearing under the names that it needs');
 		await rename(from, to);
 	}
 }

@@ -1,4 +1,4 @@
-// Lets work that is under way tidy up before Ctrl-C ends the process.
+// Lets work that is under way clean up before Ctrl-C ends the process.
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 type CleanUp = () => Promise<unknown>;

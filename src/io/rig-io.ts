@@ -127,7 +127,7 @@ export class RigIO extends withCodec(NodeIO) {
 
 	private noteLeftBehind(file: string, files: readonly string[]): void {
 		if (files.length === 0) return;
-		const text = `it no longer uses ${quoteAll(files)}. Another model may, so nothing is deleted.`;
+		const text = `it no longer uses ${quoteAll(files)}. They are not deleted, because another model may use them.`;
 		note(listenerOf(this.codec), 'RESOURCE_LEFT_BEHIND', text, { file });
 	}
 
@@ -150,7 +150,7 @@ export class RigIO extends withCodec(NodeIO) {
 	private async prepare(path: string, document: Document): Promise<Stager> {
 		if (isVrmAnimationName(path) && !findExtension(document, VRM_ANIMATION)) {
 			const advice = phrase`Make one with ${step('createVrmAnimation')}, or write a .glb.`;
-			throw new RigError('USAGE', phrase`is named as a VRM animation, and the model is none. ${advice}`);
+			throw new RigError('USAGE', phrase`is named as a VRM animation, but the model is not one. ${advice}`);
 		}
 		if (formatOf(path) === Format.GLB) {
 			const parts = listGlbParts(await this.writeJSON(document, { format: Format.GLB }));

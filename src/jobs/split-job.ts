@@ -59,7 +59,7 @@ async function run(context: JobContext): Promise<void> {
 	const source = await realPathOf(inputs[0]);
 	for (const { path: file } of outputs) {
 		if ((await realPathOf(file)) === source)
-			throw new RigError('USAGE', 'a part of the input would replace the whole. Choose another folder.', { file });
+			throw new RigError('USAGE', 'one of the outputs would replace the input. Choose another folder.', { file });
 	}
 	await write(outputs);
 }

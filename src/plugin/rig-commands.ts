@@ -49,7 +49,7 @@ async function run(command: Command): Promise<number> {
 	return runCommand(command, { inputs: paths, output, given, verbose, layout }, PROCESS_TERMINAL);
 }
 
-/** Offers each command that writes files as `rig-COMMAND INPUT... OUTPUT`. */
+/** Registers each command that writes files as `rig-COMMAND INPUT... OUTPUT`. */
 export function addRigCommands(program: StockProgram): void {
 	for (const flag of GLOBAL_FLAGS) program.option(spell(flag), flag.description, {});
 	for (const command of COMMANDS.filter(({ output }) => output)) {

@@ -24,13 +24,13 @@ export class StockGate {
 		if (!this.before)
 			throw new RigError(
 				'DEVIATION_UNMEASURED',
-				phrase`the input is no file, so ${option('maxDeviation')} cannot be checked.`,
+				phrase`the input is not a file, so ${option('maxDeviation')} cannot be checked.`,
 			);
 		const [own, logger] = [document.getLogger(), new Logger(Logger.Verbosity.SILENT)];
 		const io = new RigIO({ logger });
 		const bytes = await io.writeBinary(document.setLogger(logger)).finally(() => document.setLogger(own));
 		const deviation = finish(compareSnapshots(this.before, RigSnapshot.sharing(await io.readBinary(bytes))));
 		refuseDeviation(deviation, this.maxDeviation);
-		own.info(`Against its input, the output ${describeOutcome(deviation)}.`);
+		own.info(`The output, compared with its input: ${describeOutcome(deviation)}.`);
 	}
 }

@@ -62,32 +62,43 @@ function readOptimizing(field: JsonField): unknown {
 
 /** Released, so each member keeps its name and its meaning. schemas/wardrobe.schema.json is made from this table. */
 export const MANIFEST_OPTIONS: Record<string, ManifestOption> = {
-	hide: member('hide', 'How covered body parts are hidden.'),
-	attach: member('attach', "Models to mount: from a file to a node's name.", {
+	hide: member('hide', 'How to hide the body parts that clothes cover.'),
+	attach: member('attach', 'Whole models to attach. Each key is a file, and its value is the name of a node.', {
 		schema: recordOf(aString, aPath),
 		read: (field, pathOf) =>
 			field.members().map((each) => ({ file: pathOf(each, String(each.key)), node: each.value })),
 	}),
-	morph: member('morphs', 'Weights, by the name of the morph target.'),
-	'bone-map': member('boneMap', 'JSON that matches bones whose names do not.'),
-	'no-bake': member('bake', 'Leave the articulations as they are.', asSwitch(false)),
-	set: member('set', 'Stage values, by Name.Stage.'),
-	values: member('values', 'Stage values as JSON.'),
-	aim: member('aim', "From an articulation to a world point or a node's name.", {
-		read: (field) => Object.fromEntries(field.members().map((each) => [each.key, readTarget(each)])),
-	}),
-	keep: member('keep', 'Keep the articulations working.', asSwitch(true)),
-	only: member('only', 'Bake these articulations, and leave the others live.'),
-	timeline: member('timeline', 'Timed values or targets, as JSON or CSV.'),
-	'no-strict': member('strict', 'Leave the skins as they are.', asSwitch(false)),
-	conflicts: member('conflicts', 'For skins bound in different poses.'),
+	morph: member('morphs', 'Morph weights, keyed by the name of the morph target.'),
+	'bone-map': member('boneMap', 'A JSON file that matches bones whose names differ.'),
+	'no-bake': member('bake', 'Do not bake the articulations.', asSwitch(false)),
+	set: member('set', 'Stage values, keyed by Name.Stage.'),
+	values: member('values', 'A JSON file of stage values.'),
+	aim: member(
+		'aim',
+		'Aim targets. Each key is an articulation, and its value is a point in world space or the name of a node.',
+		{
+			read: (field) => Object.fromEntries(field.members().map((each) => [each.key, readTarget(each)])),
+		},
+	),
+	keep: member(
+		'keep',
+		'Keep the baked articulations in the file, so that viewers can still move them.',
+		asSwitch(true),
+	),
+	only: member('only', 'Bake only these articulations.'),
+	timeline: member('timeline', 'A JSON or CSV file of timed stage values or aim targets.'),
+	'no-strict': member('strict', 'Do not make the skins strict.', asSwitch(false)),
+	conflicts: member('conflicts', 'What to do with skins that were bound in different poses.'),
 	'bind-pose': member('bindPose', 'The bind pose of a strict skin.'),
-	'no-weights': member('weights', 'Leave the weights as they are.', asSwitch(false)),
-	limit: member('limit', 'The most influences that a vertex keeps.'),
-	'min-weight': member('minWeight', "Drop weights below this share of a vertex's total."),
-	refit: member('refit', 'Fit the kept weights to the clips.', asSwitch(true)),
-	type: member('type', 'How weights are stored.'),
-	'max-deviation': member('maxDeviation', 'Refuse an outfit if a vertex moves by more than this share of its size.'),
+	'no-weights': member('weights', 'Do not sort or normalise the weights.', asSwitch(false)),
+	limit: member('limit', 'The maximum number of influences per vertex.'),
+	'min-weight': member('minWeight', "Drop weights below this fraction of a vertex's total weight."),
+	refit: member('refit', 'Where weights are dropped, refit the remaining ones to the clips.', asSwitch(true)),
+	type: member('type', 'The component type that weights are stored in.'),
+	'max-deviation': member(
+		'maxDeviation',
+		"Refuse an outfit if a vertex moves by more than this fraction of the model's size.",
+	),
 	optimize: member('optimize', 'Optimize the outfit: true, or the options of "optimize".', {
 		schema: v.lazy((given) => (typeof given === 'boolean' ? v.boolean() : optimizingOptions)),
 		read: readOptimizing,
@@ -96,7 +107,7 @@ export const MANIFEST_OPTIONS: Record<string, ManifestOption> = {
 		schema: listOf(aPath),
 		read: (field, pathOf) => field.items().map((item) => pathOf(item)),
 	}),
-	unknown: member('unknown', 'What becomes of an unknown extension.'),
+	unknown: member('unknown', 'What to do with an unknown extension.'),
 	'fail-on-warning': member('failOnWarning', 'Refuse an outfit that has any warning.', asSwitch(true)),
 	allow: member('allow', 'The codes of warnings that "fail-on-warning" lets pass.'),
 };

@@ -148,7 +148,7 @@ function checkName(field: JsonField, name: string): string {
 	if (new TextEncoder().encode(name).length > LONGEST_NAME_BYTES)
 		throw field.error('LIMIT_EXCEEDED', `the name ${quote(name)} is too long for a file. Shorten it.`);
 	if (!UNFIT_NAME.test(name)) return name;
-	const rule = 'It may hold none of / \\ < > : " | ? *, start or end with no dot or space, and name no device.';
+	const rule = 'It must not contain / \\ < > : " | ? *, start or end with a dot or a space, or be a device name.';
 	throw field.error('WRONG_TYPE', `${quote(name)} cannot be the name of a file on every system. ${rule}`);
 }
 

@@ -29,7 +29,7 @@ export function refuseRepeatedMembers(text: string): void {
 			const names = open[open.length - 1];
 			if (!names.has(name)) return void names.add(name);
 			const pointer = toPointer([...pathOfObject(), name]);
-			throw new RigError('AMBIGUOUS_NAME', `${quote(name)} stands twice here. Rename or remove one.`, { pointer });
+			throw new RigError('AMBIGUOUS_NAME', `${quote(name)} appears twice here. Rename or remove one.`, { pointer });
 		},
 	});
 }

@@ -94,9 +94,9 @@ describe('an export', () => {
 			[
 				'"Mannequin" has been moved',
 				'"Badge" follows a bone by a constraint',
-				'"Belt" will bend otherwise',
+				'"Belt" will deform differently',
 				'"Loose" of "Belt" is exported without its vertex group',
-				'"Peak" is turned under an uneven scale',
+				'"Peak" is rotated under a non-uniform scale',
 				'The instances on "Sash" are left out',
 				'"Sash" has no Armature modifier',
 			].map((text) => expect.stringContaining(text)),

@@ -103,7 +103,7 @@ describe('an articulation made in the panel', () => {
 
 	it('warns of a part whose shear the exporter drops, and of no other', () => {
 		expect(seen.craneExport).toEqual([]);
-		expect(seen.sheared).toEqual([expect.stringContaining('"Hook" is turned under an uneven scale')]);
+		expect(seen.sheared).toEqual([expect.stringContaining('"Hook" is rotated under a non-uniform scale')]);
 	});
 
 	it('leaves nothing in the file once the preview is off', () => {

@@ -103,7 +103,7 @@ describe('an unknown extension', () => {
 				jsonOf(glb)[list].map(({ name }) => name),
 			);
 		}
-		expect(err.match(/ACME_thing" is kept/g)).toHaveLength(1);
+		expect(err.match(/ACME_thing" is passed through/g)).toHaveLength(1);
 	});
 
 	it.each([
@@ -131,12 +131,12 @@ describe('an unknown extension', () => {
 		).toBe(2);
 	});
 
-	it('in a content file is renumbered by a guess, which is said', async () => {
+	it('in a content file is renumbered, guessing what they refer to, which is said', async () => {
 		const hat = save(scratch()('hat.glb'), withUnknown({ node: 0 }, 'hat'));
 		const { json, err } = await through('merge', readFileSync(fixture('mannequin')), hat);
 		expect([json.nodes[json.extensions.ACME_thing.node].name, err]).toEqual([
 			'Hat',
-			expect.stringContaining('renumbered by a guess'),
+			expect.stringContaining('renumbered, guessing what they refer to'),
 		]);
 	});
 

@@ -19,9 +19,9 @@ import { type Binding, planSource, type SourcePlan } from './plan-clips.js';
 export interface AddClipsOptions extends ClipSelection, Reporting<AddClipsReport> {
 	/** The documents that have the clips. They are not changed. */
 	sources: Document[];
-	/** For the sources' bones whose names do not find their match. */
+	/** Maps bones of the sources to bones of the model, where their names do not match. */
 	boneMap?: BoneMap;
-	/** False copies the keys as they are, whatever units and axes the files have. Default: true. */
+	/** Set it to false to copy the keys without converting their units and axes. Default: true. */
 	convert?: boolean;
 }
 
@@ -33,7 +33,7 @@ const OPTIONS: OptionSchemas<AddClipsOptions> = {
 };
 
 export interface AddClipsReport extends Diagnosed {
-	/** `from` is the clip's name in its source. `conversion` is there if its keys were converted. */
+	/** The added clips. `from` is a clip's name in its source, and `conversion` is present if its keys were converted. */
 	clips: { name: string; from: string; channels: number; conversion?: ClipConversion }[];
 }
 
@@ -87,7 +87,7 @@ function checkBoneMap(sources: Document[], boneMap: BoneMap = {}): void {
 	if (unknown.length === 0) return;
 	throw new RigError(
 		'UNKNOWN_NAME',
-		`the bone map has ${quoteAll(unknown)}, which no file of clips has. The nearest to ${quote(unknown[0])} are: ${quoteAll(nearestNames(unknown[0], [...names]))}.`,
+		`the bone map has ${quoteAll(unknown)}, which no clip file has. The nearest to ${quote(unknown[0])} are: ${quoteAll(nearestNames(unknown[0], [...names]))}.`,
 	);
 }
 

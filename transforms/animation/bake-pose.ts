@@ -28,7 +28,7 @@ import { freezeMeshes } from './freeze.js';
 import { type BakePoseOptions, type BakePoseReport, POSE_OPTIONS } from './pose-options.js';
 
 /**
- * Makes one instant of a clip the rest pose. Every clip still plays as it did.
+ * Makes one frame of a clip the rest pose. Every clip still plays as before.
  *
  * @example
  * ```ts
@@ -49,13 +49,17 @@ function bake(document: Document, options: BakePoseOptions): Outcome<BakePoseRep
 	const clip: Clip | undefined = model.clips[index];
 	const time = Math.min(wanted, clip?.duration ?? 0);
 	if (wanted > time + 1e-4) {
-		const text = `The clip ends at ${Number(time.toFixed(4))} s, so that is the pose taken.`;
+		const text = `The clip ends at ${Number(time.toFixed(4))} s, so the pose at that time is used.`;
 		warn(document, 'TIME_PAST_END', text, { option: 'time' });
 	}
 	const channels = animations[index]?.listChannels() ?? [];
 	const others = channels.filter((channel) => !nodeOf(channel)).length;
 	if (others > 0) {
-		const subject = pluralize(others, 'channel that moves no node is', 'channels that move no node are');
+		const subject = pluralize(
+			others,
+			'channel that does not animate a node is',
+			'channels that do not animate nodes are',
+		);
 		warn(document, 'CHANNEL_WITHOUT_NODE', `${subject} not baked.`);
 	}
 

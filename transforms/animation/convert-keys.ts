@@ -91,7 +91,7 @@ export class KeyConverter {
 			const partner = pair.partnerOf(node);
 			if (partner < 0) continue;
 			const holder = this.findHolder(node);
-			// Within the body, a bone that one side lacks is a difference of the skeletons, which no conversion mends.
+			// Within the body, a bone that one side lacks is a difference of the skeletons, which no conversion repairs.
 			const isInner = pair.isBody(holder);
 			const skipped = isInner ? [] : source.rig.between(holder, node);
 			const added = isInner ? [] : model.rig.between(pair.partnerOf(holder), partner);

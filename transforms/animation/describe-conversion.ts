@@ -23,15 +23,15 @@ const UNIT_NAMES = new Map([
 
 const round = (value: number, digits = 6): number => Number(value.toPrecision(digits));
 /** Adding 0 turns -0 into 0. */
-const tidy = (value: number): number => Number(value.toFixed(7)) + 0;
+const roundNoise = (value: number): number => Number(value.toFixed(7)) + 0;
 
 /** Undefined where the keys are copied as they are, and play in the model's world as in their own. */
 export function reportConversion({ units, placement, changesBones }: KeyConverter): ClipConversion | undefined {
 	const sign = placement.rotation[3] < 0 ? -1 : 1;
 	const conversion = {
 		scale: round(units.scale),
-		rotation: placement.rotation.map((part) => tidy(sign * part)) as Rotation,
-		translation: placement.translation.map(tidy) as Vector,
+		rotation: placement.rotation.map((part) => roundNoise(sign * part)) as Rotation,
+		translation: placement.translation.map(roundNoise) as Vector,
 		boneScale: round(units.unit),
 	};
 	return changesBones || listWorldChanges(conversion).length > 0 ? conversion : undefined;

@@ -134,7 +134,11 @@ export function trimClips(options: TrimClipsOptions = {}): Transform {
 		);
 		if (played.length > 0) {
 			const names = quoteAll(played.map((clip) => clip.getName()));
-			warn(document, 'GRAPH_TIMES_STALE', `The behaviour graph plays ${names} by times that are not trimmed with it.`);
+			warn(
+				document,
+				'GRAPH_TIMES_STALE',
+				`The behaviour graph plays ${names} at times that were not updated for the trim.`,
+			);
 		}
 		for (const [index, clip] of clips.entries())
 			if (start > 0 || end < durations[index]) trim(document, clip, start, Math.min(end, durations[index]));

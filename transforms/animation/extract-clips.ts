@@ -39,7 +39,11 @@ export function extractClips(options: ClipsOptions = {}): Transform {
 			.forEach(disposeClip);
 		const idle = clips.flatMap((clip) => clip.listChannels()).filter((channel) => !nodeOf(channel));
 		if (idle.length > 0) {
-			const subject = pluralize(idle.length, 'channel that moves no node is', 'channels that move no node are');
+			const subject = pluralize(
+				idle.length,
+				'channel that does not animate a node is',
+				'channels that do not animate nodes are',
+			);
 			warn(document, 'CHANNEL_WITHOUT_NODE', `${subject} left out.`);
 		}
 		idle.forEach(disposeChannel);
@@ -73,7 +77,11 @@ function stripToBones(document: Document): void {
 		.map(({ extensionName }) => extensionName)
 		.filter((name) => !/^(KHR|EXT|VRMC)_(materials|texture|mesh)_/.test(name));
 	if (worthSaying.length > 0)
-		warn(document, 'CLIP_EXTENSIONS_DROPPED', `A file of clips goes without ${quoteAll(worthSaying)}.`);
+		warn(
+			document,
+			'CLIP_EXTENSIONS_DROPPED',
+			`These extensions are not copied into the clip file: ${quoteAll(worthSaying)}.`,
+		);
 	for (const extension of dropped) extension.dispose();
 	disposeIdleExtensions(document);
 	root.listAccessors().forEach(disposeIfUnused);

@@ -72,7 +72,7 @@ export function planSource(
 		const help = boneMapHelp(lost[0] ?? '', document.getRoot().listNodes());
 		throw new RigError(
 			'UNKNOWN_NAME',
-			phrase`the model has none of what its clips move: ${quoteAll(lost)}. ${help} ${USE_RETARGET}`,
+			phrase`the model has none of the nodes that these clips animate: ${quoteAll(lost)}. ${help} ${USE_RETARGET}`,
 		);
 	}
 	const lostTargets = planned
@@ -88,7 +88,7 @@ export function planSource(
 	const addWarning = (code: DiagnosticCode, text: Phrase) =>
 		diagnostics.push(createDiagnostic(code, 'warning', text, { file: fileOf(source) }));
 	if (lost.length > 0) {
-		const finding = `channels are left out, since the model lacks what they move: ${quoteAll(lost)}.`;
+		const finding = `channels are dropped, because the model lacks the nodes that they animate: ${quoteAll(lost)}.`;
 		addWarning('CHANNEL_TARGET_MISSING', isOtherSkeleton ? phrase`${finding} ${USE_RETARGET}` : finding);
 	}
 	if (lostTargets.length > 0)
@@ -117,7 +117,7 @@ function diagnoseSkeleton({
 		diagnostics.push(createDiagnostic('CLIPS_CONVERTED', 'note', text, subject));
 	}
 	if (converter?.placement.isUpAssumed) {
-		const finding = 'it does not show which way is up: its skeleton may be lying down, or have another up axis.';
+		const finding = 'its up axis is unclear: its skeleton may be lying down, or have another up axis.';
 		const advice = 'If the clips look tilted, export them with their mesh, in the bind pose.';
 		diagnostics.push(createDiagnostic('UP_AXIS_ASSUMED', 'warning', `${finding} ${advice}`, subject));
 	}

@@ -40,15 +40,18 @@ export const anAimTarget = orTypedArray(
 );
 
 export interface AimOptions {
-	/** Values for the other stages, and the ones to stay nearest to on a tie. By default, the initial ones. */
+	/**
+	 * Values for the other stages. If several solutions are equally good, the nearest to these is chosen. Default: the
+	 * initial values.
+	 */
 	values?: ArticulationValues;
 }
 
 const OPTIONS: OptionSchemas<AimOptions> = { values: someValues };
 
 /**
- * The values of an articulation's one or two rotation stages that bring its pointing vector closest to a target,
- * within their limits. The document is not changed.
+ * Computes the values of an articulation's one or two rotation stages that bring its pointing vector closest to a
+ * target, within their limits. The document is not changed.
  *
  * @example
  * ```ts

@@ -25,7 +25,7 @@ import { TimelineClip, type TimelineReport } from './timeline-clip.js';
 const ON_TARGET_DEGREES = 0.1;
 
 export interface BakeArticulationsOptions extends Reporting<BakeArticulationsReport> {
-	/** By `Articulation.Stage`. A stage without one is baked at its initial value. */
+	/** Stage values, keyed by `Articulation.Stage`. A stage with no value is baked at its initial value. */
 	values?: ArticulationValues;
 	/** Targets for pointing vectors, by the name of the articulation. */
 	aim?: Record<string, AimTarget>;
@@ -50,10 +50,13 @@ export interface BakeArticulationsReport extends Diagnosed {
 	articulations: string[];
 	/** The baked value of each of their stages. */
 	values: ArticulationValues;
+	/** The result for each articulation that was aimed. */
 	aims: AimResult[];
+	/** The number of nodes that articulations were baked into. */
 	nodesBaked: number;
-	/** Children that carry what a node's own transform could not. */
+	/** The number of child nodes that were added, where a node's own transform could not hold the result. */
 	nodesAdded: number;
+	/** The clip that was made from the timeline, or null if none was given. */
 	timeline: TimelineReport | null;
 }
 
@@ -74,7 +77,7 @@ function* bake(document: Document, options: BakeArticulationsOptions): Work<Outc
 	if (options.keep && options.timeline) {
 		throw new RigError(
 			'USAGE',
-			phrase`${option('keep')} cannot be combined with ${option('timeline')}: fixed stages cannot undo a moving pose.`,
+			phrase`${option('keep')} cannot be combined with ${option('timeline')}: articulations cannot stay live on nodes that a timeline animates.`,
 		);
 	}
 	const catalogue = new Catalogue(document);
@@ -98,7 +101,7 @@ function* bake(document: Document, options: BakeArticulationsOptions): Work<Outc
 		const isAimed =
 			aims.some((aim) => aim.articulation === articulation) && listAimStages(articulation).includes(stage);
 		if (isAimed)
-			warn(document, 'STAGE_SET_AND_AIMED', `${quote(key)} is both set and aimed. The aim decides.`, {
+			warn(document, 'STAGE_SET_AND_AIMED', `${quote(key)} is both set and aimed. The aim is used.`, {
 				option: 'values',
 			});
 	}
@@ -133,7 +136,7 @@ function* bake(document: Document, options: BakeArticulationsOptions): Work<Outc
 	}
 	const [jump] = report.timeline?.jumps ?? [];
 	if (jump !== undefined) {
-		const text = `An aim jumps at ${jump.toFixed(3)} s, as from one limit to the other. The clip jumps with it.`;
+		const text = `An aim jumps at ${jump.toFixed(3)} s, for example from one limit to the other, so the clip jumps too.`;
 		warn(document, 'AIM_JUMPS', text, { option: 'timeline' });
 	}
 

@@ -13,8 +13,9 @@ import type { ArticulationValues, Catalogue } from './catalogue.js';
 import { someValues } from './catalogue.js';
 
 export interface TimelineKey {
-	/** In seconds, from 0 up. */
+	/** The time of the key in seconds, from 0 up. */
 	time: number;
+	/** Stage values, keyed by `Articulation.Stage`. */
 	values?: ArticulationValues;
 	/** Targets by the name of the articulation. */
 	aim?: Record<string, AimTarget>;
@@ -24,6 +25,7 @@ export interface TimelineKey {
 export interface Timeline {
 	/** The clip's name; `timeline` by default. */
 	name?: string;
+	/** The values and targets at each time. */
 	keys: TimelineKey[];
 }
 

@@ -127,8 +127,11 @@ export function joinClips(document: Document, added: readonly Animation[], warnO
 			for (const sampler of clip.listSamplers()) into.addSampler(sampler);
 			for (const channel of clip.listChannels()) into.addChannel(channel);
 			if (dropRepeated(into, clip.listChannels())) {
-				const subject = `its clip ${quote(clip.getName())} and the one that it joins`;
-				warnOf('BODY_CHANNELS_DROPPED', `${subject} animate one property differently. The earlier file's keys stay.`);
+				const subject = `its clip ${quote(clip.getName())} and the earlier clip of that name`;
+				warnOf(
+					'BODY_CHANNELS_DROPPED',
+					`${subject} animate one property differently. The earlier file's keys are used.`,
+				);
 			}
 			into.setExtras({ ...clip.getExtras(), ...into.getExtras() });
 			joined.push(clip.getName());

@@ -49,13 +49,13 @@ export function describeGuesses({ matches }: ArmatureMatch): Diagnostic[] {
 	if (guessed.length === 0) return [];
 	const [bone, { target }] = guessed.find(([each]) => each.getName()) ?? guessed[0];
 	const example = bone.getName() && `, such as ${quote(bone.getName())} to ${quote(target.getName())}`;
-	const taken = `${pluralize(guessed.length, 'bone')} matched by ${guessed.length === 1 ? 'its' : 'their'} part in a humanoid, position or shape${example}.`;
-	return [createDiagnostic('BONES_GUESSED', 'note', phrase`${taken} ${option('boneMap')} overrules a match.`)];
+	const taken = `${pluralize(guessed.length, 'bone')} matched by ${guessed.length === 1 ? 'its' : 'their'} humanoid role, position or shape${example}.`;
+	return [createDiagnostic('BONES_GUESSED', 'note', phrase`${taken} Use ${option('boneMap')} to override a match.`)];
 }
 
 export function describeTwist({ isCertain }: ArmatureMatch): Diagnostic[] {
 	const message =
-		"its bones have other axes and another pose than the body's, so the twist of each is a guess. Export both in one pose.";
+		"its bones differ from the body's in both axes and pose, so their twist is guessed. Export both in the same pose.";
 	return isCertain ? [] : [createDiagnostic('BONE_TWIST_GUESSED', 'warning', message)];
 }
 
@@ -69,8 +69,8 @@ function describeMisfits(match: ArmatureMatch): Diagnostic[] {
 		found.push(createDiagnostic('JOINTS_APART', offset.relative > NEAR_JOINT ? 'warning' : 'note', message));
 	}
 	if (doubles.size > 0) {
-		const cause = `these bones are grafted, and will not follow the body's that they lie on: ${namesOf(doubles.keys())} on ${namesOf(doubles.values())}.`;
-		const message = phrase`${cause} Match them with ${option('boneMap')}, or give null there for a bone of its own.`;
+		const cause = `these unmatched bones coincide with bones of the body, but will not follow them: ${namesOf(doubles.keys())} on ${namesOf(doubles.values())}.`;
+		const message = phrase`${cause} Match them with ${option('boneMap')}, or map a bone to null to keep it separate.`;
 		found.push(createDiagnostic('GRAFT_ON_BODY_BONE', 'warning', message));
 	}
 	return found;
@@ -78,7 +78,7 @@ function describeMisfits(match: ArmatureMatch): Diagnostic[] {
 
 function describeStill(nodes: readonly Node[]): Diagnostic[] {
 	if (nodes.length === 0) return [];
-	const cause = `these meshes lie on the body, but have no skin and hang on no bone, so they will not move with it: ${namesOf(nodes)}.`;
+	const cause = `these meshes lie on the body, but are neither skinned nor parented to a bone, so they will not move with it: ${namesOf(nodes)}.`;
 	const message = phrase`${cause} Give them weights with ${step('fitGarment')}, export them with their armature, or mount them with ${option('attach')}.`;
 	return [createDiagnostic('GARMENT_UNSKINNED', 'warning', message)];
 }
@@ -86,7 +86,7 @@ function describeStill(nodes: readonly Node[]): Diagnostic[] {
 function describeFallbacks(links: ReadonlyMap<Node, ResolvedLink>): Diagnostic[] {
 	return [...links].flatMap(([node, { parent, unexposed }]) => {
 		if (!parent || unexposed === undefined) return [];
-		const message = `the skeleton file does not expose the attachment node ${quote(unexposed)}, so ${quote(node.getName())} hangs on the bone ${quote(parent.getName())}.`;
+		const message = `the skeleton file does not expose the attachment node ${quote(unexposed)}, so ${quote(node.getName())} is attached to the bone ${quote(parent.getName())}.`;
 		return createDiagnostic('ATTACHED_TO_BONE', 'note', message);
 	});
 }

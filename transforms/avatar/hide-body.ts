@@ -128,7 +128,7 @@ function canMask(document: Document, { primitive, material, table, mappedAs }: M
 	const { texture, info } = colourOf(material);
 	if (!table || !texture || mappedAs === undefined || isMappedAlike(primitive, info, colourOf(mappedAs).info))
 		return true;
-	const text = `The variant material ${quote(material?.getName() ?? '')} has other UVs than the body ids, so it is not masked. Give it a body-id texture of its own.`;
+	const text = `The variant material ${quote(material?.getName() ?? '')} uses different UVs from the body-id texture, so it is not masked. Give it a body-id texture of its own.`;
 	warn(document, 'VARIANT_NOT_MASKED', text);
 	return false;
 }

@@ -25,7 +25,7 @@ function describeExposed(avatar: Avatar | null): string {
 	const lists = (avatar?.listSkinNames() ?? []).map(
 		(name) => `${quote(name)} (${pluralize(avatar?.getSkin(name)?.listJoints().length ?? 0, 'joint')})`,
 	);
-	return `The skeleton file offers the joint lists: ${lists.join(', ') || 'none'}; and the nodes: ${quoteAll(avatar?.listNodeNames() ?? [])}.`;
+	return `The skeleton file exposes the joint lists: ${lists.join(', ') || 'none'}; and the nodes: ${quoteAll(avatar?.listNodeNames() ?? [])}.`;
 }
 
 /** What a node of a content file needs from the skeleton file. */
@@ -58,11 +58,11 @@ export function resolveLinks(content: Document, skeleton: Document): Map<Node, R
 			result.parent =
 				exposed ??
 				findBoneNamed(rootName, skeleton.getRoot().listNodes().filter(isBone)) ??
-				refuse('root', `hangs on the node ${quote(rootName)}`);
+				refuse('root', `needs the attachment node ${quote(rootName)}`);
 		} else if (bind) {
 			result.parent =
 				listNamed(bind.skeletonName).listJoints()[bind.joint] ??
-				refuse('skin', `hangs on joint ${bind.joint} of ${quote(bind.skeletonName)}`);
+				refuse('skin', `needs joint ${bind.joint} of ${quote(bind.skeletonName)}`);
 		}
 		if (link && node.getMesh()) {
 			const list = listNamed(link.getSkeletonName());

@@ -46,15 +46,18 @@ import { applyMorphs, checkMorphs } from './morphs.js';
 export interface MergeAvatarOptions extends Reporting<MergeAvatarReport> {
 	/** gl_avatar content files, or ordinary exports whose bones are matched to the body's. They are not changed. */
 	contents?: Document[];
-	/** Models to mount on named nodes, after the contents. */
+	/** Whole models to attach to named nodes, after the contents are merged. */
 	attach?: Attachment[];
-	/** `sharp`. Needed only where a content file hides body parts. */
+	/** `sharp`, or `browserEncoder` in a browser. It is needed only if a content file hides body parts. */
 	encoder?: ImageEncoder;
-	/** Covered parts are made transparent (`texture`, the default), also lose their `triangles`, or stay (`none`). */
+	/**
+	 * How to hide covered body parts. `texture`, the default, makes them transparent. `triangles` also removes their
+	 * triangles, and `none` leaves them visible.
+	 */
 	hide?: HideMode;
-	/** For ordinary exports: the body's bone for any of their bones. It overrules the matching. */
+	/** For ordinary exports: maps their bones to the body's. It overrides automatic matching. */
 	boneMap?: BoneMap;
-	/** Weights by the name of the morph target, for every mesh that has one of that name. */
+	/** Morph weights by target name. Each is set on every mesh that has a target of that name. */
 	morphs?: Record<string, number>;
 }
 
@@ -69,13 +72,17 @@ export const MERGE_OPTIONS = {
 } satisfies OptionSchemas<MergeAvatarOptions>;
 
 export interface MergeAvatarReport extends Diagnosed {
+	/** What was done with each merged file. */
 	contents: MergedContent[];
 	/** The body ids that were hidden. */
 	hiddenIds: number[];
+	/** The names of the materials that were given a mask to hide body parts. */
 	maskedMaterials: string[];
+	/** The number of hidden triangles that were removed. */
 	trianglesRemoved: number;
+	/** The number of meshes whose morph weights were set. */
 	meshesMorphed: number;
-	/** How many of the contents' images and materials were there already, and are stored once. */
+	/** How many images and materials of the contents were already in the model, and are stored only once. */
 	duplicates: Duplicates;
 }
 
@@ -133,7 +140,7 @@ async function merge(
 		warn(
 			document,
 			'CONTENT_WITHOUT_SKELETON',
-			'This is a gl_avatar content file with no skeleton file before it, so it stays one.',
+			'This is a gl_avatar content file with no skeleton file before it, so the output is still a content file.',
 		);
 	const spent = [document, ...sources].flatMap(listAvatarOnlyProperties);
 	const report: Outcome<MergeAvatarReport> = {

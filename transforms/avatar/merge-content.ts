@@ -143,7 +143,7 @@ export class ContentMerger {
 			const cut = clips.filter((clip, index) => clip.listChannels().length < counts[index] && !isCopy(clip.getName()));
 			if (cut.length > 0) {
 				const names = quoteAll(cut.map((clip) => clip.getName()));
-				const message = phrase`what these clips do to the body's bones is left out: ${names}. To play them on the body, use ${step('addClips')}.`;
+				const message = phrase`the channels of these clips that animate the body's bones are dropped: ${names}. To play them on the body, use ${step('addClips')}.`;
 				warn(document, 'BODY_CHANNELS_DROPPED', message, { file: label });
 			}
 		}

@@ -35,28 +35,32 @@ import { hasLinks } from './links.js';
 import { sceneOf } from './merge-avatar.js';
 import { ContentMerger } from './merge-content.js';
 import { planContents } from './merge-plan.js';
-import { assignToParts, chooseParts, choosePlaces, largest, type Part } from './split-choice.js';
+import { assignToParts, chooseAttachmentNodes, chooseParts, largest, type Part } from './split-choice.js';
 import { ExposedNames, splitPart, surveyWhole } from './split-part.js';
 
 export interface SplitAvatarOptions {
 	/**
-	 * The nodes that each become a content file, by name or by glob. Without these, `props` and `looks`, every skinned
-	 * mesh but the largest does.
+	 * Names or globs of the nodes that each become a content file. If none of `parts`, `props` and `looks` is given,
+	 * every skinned mesh except the largest does.
 	 */
 	parts?: string[];
-	/** Makes a part of each unskinned mesh that hangs on a joint. */
+	/** Splits off each unskinned mesh that is parented to a joint. */
 	props?: boolean;
-	/** Puts all the parts into one content file, which has this name, in `hides` too. */
+	/** Puts all the parts into one content file of this name. Use the same name in `hides`. */
 	joinAs?: string;
 	/** Splits nothing off, so that a character of several meshes becomes a skeleton file with all of them. */
 	skeletonOnly?: boolean;
-	/** Makes the document a lone garment: all its meshes become content for this skeleton, matched as in a merge. */
+	/**
+	 * Treats the document as a garment with no body. All its meshes become content for this skeleton file, with bones
+	 * matched as in a merge.
+	 */
 	skeleton?: Document;
-	/** With `skeleton`, as for `mergeAvatar`. */
+	/** With `skeleton`: maps the garment's bones to the body's. */
 	boneMap?: BoneMap;
 	/**
-	 * More attachment nodes for the skeleton file to expose: the name of each, to the name of its node or a glob that
-	 * matches one. A glob that is its own key, as in `{ '*Hand': '*Hand' }`, exposes every match under its own name.
+	 * Extra attachment nodes for the skeleton file to expose. Each key is the name to expose, and its value is a node's
+	 * name or a glob that matches one node. A glob that is its own key, as in `{ '*Hand': '*Hand' }`, exposes every match
+	 * under its own name.
 	 */
 	places?: Record<string, string>;
 	/** A PNG with the body id in its red channel, or `auto` to make one from the joints. */
@@ -64,17 +68,20 @@ export interface SplitAvatarOptions {
 	/** The material that a `bodyIds` image is for. By default, that of the body's largest primitive. */
 	bodyMaterial?: string;
 	/**
-	 * By part: the body ids or part names that it hides, or `auto` for those that it covers. `auto` alone is for every
-	 * part, and is the default with `bodyIds: 'auto'`. Any of these names may be a glob.
+	 * For each part, the ids or names of the body parts that it hides, or `auto` for those that it covers. `auto` alone
+	 * applies to every part, and is the default with `bodyIds: 'auto'`. Any name may be a glob.
 	 */
 	hides?: Record<string, (number | string)[] | 'auto'> | 'auto';
-	/** Materials, by name or by glob. Each becomes a content file that gives its textures to the material of its name. */
+	/**
+	 * Names or globs of materials. Each becomes a texture override: a content file that replaces the textures of the
+	 * material of that name.
+	 */
 	looks?: string[];
 	/** Who made the content. Each content file has it in `asset.extras`. */
 	author?: string;
 	/** The content's licence, such as `CC-BY-4.0`. Each content file has it in `asset.extras`. */
 	license?: string;
-	/** `sharp`. Needed only for `auto`. */
+	/** `sharp`, or `browserEncoder` in a browser. It is needed only for `auto`. */
 	encoder?: ImageEncoder;
 }
 
@@ -105,12 +112,16 @@ export const SPLIT_OPTIONS = {
 export interface AvatarContent {
 	/** The name of its node or material, made unique. */
 	name: string;
+	/** The content file. */
 	document: Document;
+	/** The body ids that it hides. */
 	hiddenIds: number[];
 }
 
 export interface SplitAvatarResult extends Diagnosed {
+	/** The skeleton file. */
 	skeleton: Document;
+	/** One content file for each part and each texture override. */
 	contents: AvatarContent[];
 }
 
@@ -189,7 +200,7 @@ async function split(
 		.filter((node) => !partNodes.has(node));
 	const bodySkin = largest(staying.filter((node) => node.getSkin()))?.getSkin();
 	if (bodySkin && avatar.listSkinNames().length === 0) exposed.exposeJoints(new Set(), bodySkin);
-	for (const [name, node] of choosePlaces(staying, options.places ?? {})) avatar.setNode(name, node);
+	for (const [name, node] of chooseAttachmentNodes(staying, options.places ?? {})) avatar.setNode(name, node);
 
 	const body = new Body(skeleton, avatar, partNodes, options.encoder);
 	const hadIds = body.hasIds;
@@ -202,7 +213,7 @@ async function split(
 	}
 	const names = new NamePool();
 	const contents: AvatarContent[] = [];
-	for (const material of chooseLooks(source, options.looks ?? [])) {
+	for (const material of chooseOverriddenMaterials(source, options.looks ?? [])) {
 		const document = await extractTextureOverride(source, material);
 		contents.push({ name: names.claim(material.getName()), document, hiddenIds: [] });
 	}
@@ -221,7 +232,7 @@ async function split(
 		warn(
 			skeleton,
 			'SKELETON_EXTENDED',
-			'The content needs bones or names that the given skeleton does not offer. Use the new skeleton file with it.',
+			'The content needs bones or names that the given skeleton does not expose. Use the new skeleton file with it.',
 			{ option: 'skeleton' },
 		);
 	}
@@ -263,12 +274,12 @@ async function chooseHiddenIds(
 }
 
 /** The first material of each name that a glob matches. */
-function chooseLooks(source: Document, globs: readonly string[]): Material[] {
+function chooseOverriddenMaterials(source: Document, globs: readonly string[]): Material[] {
 	const materials = source.getRoot().listMaterials();
 	const names = materials.map((material) => material.getName());
 	const chosen: string[] = [];
 	for (const glob of globs) {
-		// A look finds its material by name, so a glob passes over those that have none.
+		// A texture override finds its material by name, so a glob passes over those that have none.
 		const matched = matchNames(glob ? names.filter(Boolean) : names, glob);
 		if (matched.length === 0) {
 			const cause = `no material ${hasWildcard(glob) ? 'matches' : 'is named'} ${quote(glob)}`;

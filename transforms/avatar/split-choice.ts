@@ -109,7 +109,7 @@ function matchSeparable(separable: readonly Node[], glob: string): Node[] {
 
 /** The unskinned meshes at or below a joint, but for those that go with a part above them. */
 function listProps(rig: Rig, candidates: readonly Node[], named: readonly Node[]): Node[] {
-	const [offered, chosen] = [new Set(candidates), new Set(named)];
+	const [eligible, chosen] = [new Set(candidates), new Set(named)];
 	// Of a part that holds a joint or another part, only the mesh goes.
 	const staying = findHolders(rig, [...named, ...rig.nodes.filter(isJoint)]);
 	const isOnJoint: boolean[] = [];
@@ -118,7 +118,7 @@ function listProps(rig: Rig, candidates: readonly Node[], named: readonly Node[]
 	for (const [index, node] of rig.nodes.entries()) {
 		const parent = rig.parents[index];
 		isOnJoint[index] = isJoint(node) || isOnJoint[parent];
-		const isRigid = hasMesh(node) && !node.getSkin() && offered.has(node);
+		const isRigid = hasMesh(node) && !node.getSkin() && eligible.has(node);
 		if (isRigid && isOnJoint[index] && !isCarriedOff[parent]) props.add(node);
 		const isPart = props.has(node) || chosen.has(node);
 		isCarriedOff[index] = isCarriedOff[parent] || (isPart && !staying.has(node) && !isJoint(node));
@@ -127,7 +127,7 @@ function listProps(rig: Rig, candidates: readonly Node[], named: readonly Node[]
 }
 
 /** By exposed name. A glob that is its own key exposes each match under the node's name. */
-export function choosePlaces(nodes: readonly Node[], places: Record<string, string>): [string, Node][] {
+export function chooseAttachmentNodes(nodes: readonly Node[], places: Record<string, string>): [string, Node][] {
 	return Object.entries(places).flatMap(([name, glob]): [string, Node][] => {
 		if (name !== glob || !hasWildcard(glob)) return [[name, matchOneNode(nodes, glob, [isJoint])]];
 		const named = nodes.filter((node) => node.getName());

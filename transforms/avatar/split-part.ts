@@ -128,7 +128,7 @@ function nameForRejoining(document: Document, clips: readonly Animation[]): void
 		warn(
 			document,
 			'CLIP_RENAMED',
-			`Clip ${all.indexOf(clip)} is now named ${quote(clip.getName())}, since its parts rejoin by name.`,
+			`Clip ${all.indexOf(clip)} is now named ${quote(clip.getName())}, because merging joins the parts of a clip by name.`,
 		);
 	}
 }

@@ -95,7 +95,7 @@ export function nameCopyToo(document: Document, original: Property, copy: Proper
 		else if (extension === 'VRM' || extension === 'VRMC_vrm') copyEntries(value, own, copy);
 		else {
 			const what = `${original.propertyType} ${quote(original.getName())} is copied for some of its users`;
-			warn(document, 'MESH_COPY_UNREFERENCED', `${what}. ${quote(extension)} names it, and does not name the copy.`);
+			warn(document, 'MESH_COPY_UNREFERENCED', `${what}. ${quote(extension)} refers only to the original.`);
 		}
 	}
 }

@@ -21,7 +21,11 @@ export function warnOfNewSpringJoint(document: Document, parent: Node): boolean 
 	while (top && !isNamedIn(top, 'bones')) top = top.getParentNode();
 	if (!top) return false;
 	const finding = `Nodes are added to the VRM 0 spring of ${quote(top.getName())}`;
-	warn(document, 'VRM_SPRING_CHANGED', `${finding}. Each swings as a joint of its own, so the spring moves otherwise.`);
+	warn(
+		document,
+		'VRM_SPRING_CHANGED',
+		`${finding}. Each swings as a joint of its own, so the spring moves differently.`,
+	);
 	return true;
 }
 
@@ -68,7 +72,7 @@ export function warnOfChangedRest(document: Document, changes: readonly RestChan
 	const ofConstraints = moves.filter(({ node, path }) => path === 'rotation' && isRestOfConstraint(node));
 	if (ofConstraints.length > 0) {
 		const finding = `Node constraints work from the rest pose, and the pose turns ${namesOf(ofConstraints)}`;
-		warn(document, 'VRM_REST_POSE_CHANGED', `${finding}, so the constrained nodes turn otherwise.`);
+		warn(document, 'VRM_REST_POSE_CHANGED', `${finding}, so the constrained nodes rotate differently.`);
 	}
 }
 
@@ -78,6 +82,6 @@ export function warnOfVrmRootMotion(document: Document): void {
 	warn(
 		document,
 		'VRM_ROOT_MOTION',
-		'A VRM clip moves only the humanoid bones, so its players will not show the travel of the root.',
+		'A VRM clip moves only the humanoid bones, so its players will not show the root motion.',
 	);
 }

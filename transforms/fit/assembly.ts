@@ -35,7 +35,7 @@ export class Assembly {
 		}
 		this.count = first;
 		if (first > MOST_VERTICES)
-			throw new RigError('LIMIT_EXCEEDED', `it has ${first} vertices, and fitting takes ${MOST_VERTICES} at the most.`);
+			throw new RigError('LIMIT_EXCEEDED', `it has ${first} vertices, and the limit for fitting is ${MOST_VERTICES}.`);
 	}
 
 	/** A vector for each vertex. `write` fills in one part's. */

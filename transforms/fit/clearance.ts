@@ -63,7 +63,7 @@ function shareNeeds(needs: Float64Array, { layers, trimmings }: Drape): void {
 
 /**
  * Moves the drape's cloth along `ways` until each point has the gap that `goals` gives it. Returns the number of points
- * that still lack theirs, as where two limbs leave no room between them.
+ * that still lack theirs, for example where two limbs leave no room between them.
  */
 export function pushOut(
 	drape: Drape,
@@ -85,7 +85,7 @@ export function pushOut(
 			// Between two limbs, the best that cloth can do is to keep to the middle.
 			const need = Math.min(lack, (rooms[point] - heights[point]) / 2, left[point]);
 			needs[point] = need > SLACK * size ? need + SLACK * size : 0;
-			// What a push does not mend, more of it only blows up.
+			// Where a push does not help, a larger one only inflates the cloth.
 			if (needs[point] > 0) left[point] = Math.min(left[point], (1 + RETRY) * needs[point] + UNMET * size);
 		}
 		if (round === ROUNDS || needs.every((need) => need === 0)) return unmet;

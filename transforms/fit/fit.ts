@@ -36,10 +36,10 @@ function adviseOnPokes({ rest }: PokeThrough, hasCloth: boolean, { clearance, fr
 	if (rest.share > POKING.all) return phrase`The garment lies inside the body. Were the two given the other way round?`;
 	const push = clearance === undefined ? option('clearance') : 'more clearance';
 	if (rest.share <= POKING.much)
-		return phrase`A split can hide the skin under the cloth, and ${push} pushes the cloth out.`;
+		return phrase`Splitting can hide the skin under the cloth, and ${push} pushes the cloth out.`;
 	return fromBody
 		? phrase`Check that the garment lies well on ${option('fromBody')}. If it does, ${push} pushes the cloth out.`
-		: phrase`If the garment was made for another body or pose, give that as ${option('fromBody')}. If it is in its place and only tight, ${push} pushes the cloth out.`;
+		: phrase`If the garment was made for another body or pose, give that as ${option('fromBody')}. If it is positioned correctly and only too tight, ${push} pushes the cloth out.`;
 }
 
 function shareHeld(drape: Drape): number {
@@ -57,7 +57,7 @@ function makeOrdinary(document: Document, { body, bodies, match }: FitPlan): voi
 		note(
 			document,
 			'HIDING_DROPPED',
-			'The garment hid parts of the body that it was made for. It hides none of this one, until a split works them out anew.',
+			'The garment hid parts of the body that it was made for. It hides no part of this body. Split it again to choose the hidden parts.',
 		);
 	removeLinks(document, { keepsVisibility });
 	findExtension(document, 'KHR_skin_strict')?.dispose();
@@ -124,7 +124,7 @@ export async function fit(document: Document, options: FitGarmentOptions): Promi
 	}
 	if (clearance !== undefined && shaped.cramped > 0) {
 		const finding = `${pluralize(shaped.cramped, 'point')} of the cloth cannot get the clearance`;
-		warn(document, 'CLEARANCE_UNMET', `${finding}, as where two limbs leave no room between them.`);
+		warn(document, 'CLEARANCE_UNMET', `${finding}, for example where two limbs leave no room between them.`);
 	}
 	if (garment.instanced.length > 0) {
 		const names = quoteAll(garment.instanced.map((node) => node.getName()));

@@ -164,8 +164,8 @@ export function followWeights(document: Document, meshes: ReadonlyMap<Node, Foll
 		}
 	}
 	if (apart.size > 0) {
-		const finding = `These morph targets rest at other weights on the garment than on the body: ${quoteAll([...apart])}`;
-		warn(document, 'MORPHS_UNFOLLOWED', `${finding}. Give each one weight when you merge the two.`);
+		const finding = `These morph targets have different default weights on the garment and the body: ${quoteAll([...apart])}`;
+		warn(document, 'MORPHS_UNFOLLOWED', `${finding}. Set the weight of each when you merge the two.`);
 	}
 	if (unplayed.size > 0) {
 		const finding = `A clip of the body has no name, so the garment cannot follow these morph targets in it: ${quoteAll([...unplayed])}`;

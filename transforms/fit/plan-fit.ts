@@ -62,7 +62,7 @@ export function planFit(document: Document, options: FitGarmentOptions): FitPlan
 		const [most, size] = [MOST_CLEARANCE * body.size, body.size].map((each) => String(Number(each.toPrecision(2))));
 		throw new RigError(
 			'USAGE',
-			phrase`${option('clearance')} is in the body's units. This body measures ${size} from corner to corner, so it takes up to about ${most}.`,
+			phrase`${option('clearance')} is in the body's units. This body measures ${size} from corner to corner, so the largest clearance allowed is about ${most}.`,
 		);
 	}
 	const bodies = options.fromBody && planBodies(document, Body.of(options.fromBody, 'fromBody'), body, options);

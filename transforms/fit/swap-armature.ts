@@ -96,7 +96,7 @@ export function swapArmature(
 		warn(
 			document,
 			'BODY_CHANNELS_DROPPED',
-			phrase`What these clips do to the body's bones is left out: ${names}. To play them on the body, use ${step('addClips')}.`,
+			phrase`The channels of these clips that animate the body's bones are dropped: ${names}. To play them on the body, use ${step('addClips')}.`,
 		);
 	}
 	for (const clip of counts.keys()) if (clip.listChannels().length === 0) disposeClip(clip);

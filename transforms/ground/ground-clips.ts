@@ -31,7 +31,7 @@ const MOST_MEASURED_TIMES = 32;
 export interface GroundClipsOptions extends ClipSelection, Reporting<GroundClipsReport> {
 	/** Also bends the legs, so that a planted foot stays on the floor and does not slide. */
 	lockFeet?: boolean;
-	/** The floor's height in the world. 0 by default. */
+	/** The height of the floor in world space. Default: 0. */
 	floor?: number;
 }
 
@@ -41,30 +41,37 @@ const GROUND_OPTIONS = {
 	floor: aNumber(),
 } satisfies OptionSchemas<GroundClipsOptions>;
 
-/** Lengths are in model units. */
+/** The result of grounding one clip. Lengths are in model units. */
 export interface GroundedClip {
+	/** The name of the clip. */
 	name: string;
-	/** How far the whole clip was raised. Null for one that was left, since its feet do not plainly stand. */
+	/**
+	 * How far the whole clip was raised. It is null if the clip was skipped, because its feet are never clearly planted.
+	 */
 	shift: number | null;
-	/** The furthest that a standing sole now is from the floor. */
+	/** The largest remaining distance of a planted sole from the floor. */
 	offFloor: number;
-	/** The deepest that the mesh now goes under the floor. Null if that does not show, or the clip was left. */
+	/** The deepest point of the mesh below the floor. It is null if that is too small to see, or the clip was skipped. */
 	sunk: Sinking | null;
-	/** Null unless feet were locked and needed it. */
+	/** The result of `lockFeet`, or null if the feet were not locked or did not need it. */
 	lock: (Lock & { moved: ClipChange }) | null;
 }
 
 export interface GroundClipsReport extends Diagnosed {
+	/** The height of the floor in world space. */
 	floor: number;
-	/** The ankles. None where no legs were found, and the model's lowest points served. */
+	/** The names of the ankles. It is empty if no legs were found, and the model's lowest points were used instead. */
 	feet: string[];
+	/** Whether the soles were found on the mesh, or estimated from the bones. */
 	solesFrom: 'mesh' | 'bones';
+	/** One entry for each selected clip. */
 	clips: GroundedClip[];
 }
 
 /**
  * Raises or lowers each clip as a whole, so that the soles of the mesh stand on the floor. With `lockFeet`, inverse
- * kinematics then holds each planted foot on its spot, or on a steady treadmill in a walk on the spot.
+ * kinematics then stops each planted foot from sliding. In a clip that walks in place, planted feet move at a steady
+ * speed instead.
  *
  * @example
  * ```ts
@@ -79,7 +86,8 @@ export function groundClips(options: GroundClipsOptions = {}): Transform {
 		if (model.rig.nodes.length === 0) throw new RigError('USAGE', 'it has no nodes to put on the floor.');
 		const support = { ...findSupport(document, model), floor };
 		if (lockFeet && !support.hasLegs) {
-			const text = 'No paired limbs of two bones and a foot reach the ground, so the clips are only raised or lowered.';
+			const text =
+				'No pair of legs, each with two bones and a foot, reaches the ground, so the clips are only raised or lowered.';
 			warn(document, 'FEET_NOT_LOCKED', text, { option: 'lockFeet' });
 		}
 		const isAsked = animations.length === 1 || (options.clips ?? []).length > 0;
@@ -145,7 +153,7 @@ class Grounder {
 		if (!lock) return null;
 		const findings = [
 			lock.missed > PLAIN.missed * this.support.legLength &&
-				`a leg is too short by ${Number(lock.missed.toPrecision(2))} to reach its spot`,
+				`a leg is too short by ${Number(lock.missed.toPrecision(2))} to reach its planted position`,
 			lock.bent > PLAIN.degrees && `a leg is turned by ${Math.round(lock.bent)} degrees`,
 		].filter(Boolean);
 		if (findings.length > 0)
@@ -169,9 +177,10 @@ class Grounder {
 				phrase`In ${left}, a foot ${hanging}, so the height stays as it is. To put such a clip on the floor, name it with ${option('clips')}.`,
 			);
 		if (moved)
-			warn(document, 'FLOOR_UNCERTAIN', `In ${moved}, a foot ${hanging}. Its lowest place was put on the floor.`);
+			warn(document, 'FLOOR_UNCERTAIN', `In ${moved}, a foot ${hanging}. Its lowest point was put on the floor.`);
 		if (uneven) {
-			const advice = this.locksFeet || !this.support.hasLegs ? '' : phrase` ${option('lockFeet')} puts each step down.`;
+			const advice =
+				this.locksFeet || !this.support.hasLegs ? '' : phrase` ${option('lockFeet')} puts each step on the floor.`;
 			warn(
 				document,
 				'FEET_OFF_FLOOR',

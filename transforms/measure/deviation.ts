@@ -33,44 +33,70 @@ export type DeviationMethod = 'vertex' | 'surface' | 'mixed' | 'node' | 'none';
 
 /** Where a distance could not be measured, its four figures are `Number.MAX_VALUE`. */
 export interface DeviationFigures {
-	/** In model units. */
+	/** The largest distance, in model units. */
 	max: number;
+	/** The root mean square of the distances, in model units. */
 	rms: number;
-	/** As shares of the model's size. */
+	/** `max` as a fraction of the model's size. */
 	maxRelative: number;
+	/** `rms` as a fraction of the model's size. */
 	rmsRelative: number;
-	/** The largest angle between two normals. It says nothing unless `normalsCompared` is set. */
+	/** The largest angle between corresponding normals. It is meaningful only if `normalsCompared` is true. */
 	normalDegrees: number;
-	/** Normals are compared by vertex only, and where both models have them. */
+	/** Whether normals were compared. That needs corresponding vertices, and normals in both models. */
 	normalsCompared: boolean;
+	/** How the distance was measured. If it could not be, the four distances are `Number.MAX_VALUE`. */
 	method: DeviationMethod;
 }
 
+/** The deviation of one mesh. */
 export interface MeshDeviation extends DeviationFigures {
+	/** The name of the mesh. */
 	mesh: string;
+	/** The pose in which the distance was largest. */
 	worst: DeviationInstant;
 }
 
+/** The deviation of one node, in models that have no mesh. */
 export interface NodeDeviation extends DeviationFigures {
+	/** The name of the node. */
 	node: string;
+	/** The pose in which the distance was largest. */
 	worst: DeviationInstant;
 }
 
+/** How far the second model, B, is from the first, A. */
 export interface Deviation extends DeviationFigures {
-	/** The diagonal of the box around what the first model shows, at its largest in the rest pose and the clips. */
+	/** The diagonal of the bounding box of A's visible meshes, at its largest over the rest pose and the clips. */
 	size: number;
-	/** The worst first. One with a position that is not finite has the method `none`. */
+	/** The deviation of each mesh, largest first. A mesh with a position that is not finite has the method `none`. */
 	meshes: MeshDeviation[];
-	/** What has no counterpart that is shown at the same times. The figures leave it out. */
-	unpaired: { meshesOfA: string[]; meshesOfB: string[]; clipsOfA: string[]; clipsOfB: string[] };
-	/** The meshes of `unpaired` that both models have by name: hidden in one, say, or with fewer GPU instances. */
+	/** The meshes and clips that have no counterpart visible at the same times. They are not in the figures. */
+	unpaired: {
+		/** The names of such meshes in A. */
+		meshesOfA: string[];
+		/** The names of such meshes in B. */
+		meshesOfB: string[];
+		/** The names of the clips that only A has. */
+		clipsOfA: string[];
+		/** The names of the clips that only B has. */
+		clipsOfB: string[];
+	};
+	/**
+	 * The unpaired meshes whose names are in both models, such as a mesh that one model hides or has fewer instances of.
+	 */
 	uneven: UnevenMesh[];
-	/** The meshes whose triangles or normals point the other way in the second model. No figure shows that. */
+	/** The meshes whose triangles or normals face the other way in B. The distances do not show this. */
 	reversed: Reversed;
-	/** The meshes in levels of detail that only the second model has. They are not measured, and are no fault. */
+	/** The meshes in levels of detail that only B has. They are not measured, and are not a failure. */
 	levelsOfB?: string[];
-	/** Only where neither model has a mesh: the nodes, the worst first, and those that the second model lacks. */
-	nodes?: { measured: NodeDeviation[]; missing: string[] };
+	/** The comparison of the nodes, if neither model has a mesh. */
+	nodes?: {
+		/** The deviation of each node, largest first. */
+		measured: NodeDeviation[];
+		/** The names of the nodes that B does not have. */
+		missing: string[];
+	};
 }
 
 export interface MeasureDeviationOptions {

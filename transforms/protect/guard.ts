@@ -39,5 +39,9 @@ export class Holder extends RigProperty<IProperty & { held: RefList<Property> }>
 
 /** For harm that a guard prevents only if it knows the transform by its name, which a wrapper hides. */
 export function warnUnguarded(document: Document, harm: string, transform: string): void {
-	warn(document, 'TRANSFORM_UNGUARDED', `${harm}. To prevent that, hand ${transform} itself to protect, unwrapped.`);
+	warn(
+		document,
+		'TRANSFORM_UNGUARDED',
+		`${harm}. To prevent that, pass ${transform} directly to protect, not wrapped in another function.`,
+	);
 }

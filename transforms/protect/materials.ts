@@ -78,7 +78,7 @@ export const declareAttributes: Guard = (document, { references }) => {
 		const inVain = [...needs.keys()].filter((material) => isToon(material) && material.getExtension(UNLIT));
 		if (inVain.length > 0) {
 			const count = pluralize(inVain.length, 'material');
-			warn(document, 'UNLIT_OVERRULED', `MToon overrules ${UNLIT} on ${count}, so a VRM player shades as before.`);
+			warn(document, 'UNLIT_OVERRULED', `MToon overrides ${UNLIT} on ${count}, so a VRM player shades as before.`);
 		}
 		// A copy of a material has the hidden block too.
 		for (const material of document.getRoot().listMaterials()) {

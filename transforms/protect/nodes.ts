@@ -148,6 +148,6 @@ export const watchFloor: Guard = (document, { name, references }) => {
 		const rise = bone.getWorldTranslation()[1] - before;
 		if (Math.abs(rise) <= FLOOR_TOLERANCE) return;
 		const change = `${rise > 0 ? 'raised' : 'lowered'} by ${Math.abs(rise).toPrecision(3)} m`;
-		warn(document, 'VRM_OFF_FLOOR', `The VRM humanoid was ${change}, and players take y = 0 for its floor.`);
+		warn(document, 'VRM_OFF_FLOOR', `The VRM humanoid was ${change}, but VRM players put the floor at y = 0.`);
 	};
 };

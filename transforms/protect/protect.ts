@@ -40,9 +40,9 @@ const GUARDS: Guard[] = [
 ];
 
 /**
- * Runs stock glTF-Transform transforms without harm to articulated nodes, attach points, avatar links, body-id
- * textures, skin weights, physics or other people's extensions, such as VRM. The guards are lifted even if a
- * transform throws. Pass each stock transform as an argument of its own: some guards go by its name.
+ * Runs glTF-Transform's own transforms without damaging articulated nodes, attach points, gl_avatar links, body-id
+ * textures, skin weights, physics or third-party extensions such as VRM. Its temporary guards are removed even if a
+ * transform throws. Pass each transform as a separate argument, because some guards depend on its name.
  *
  * @example
  * ```ts

@@ -35,17 +35,17 @@ import { playFace } from './vrm/play-face.js';
 export interface RetargetOptions extends ClipSelection, Reporting<RetargetReport> {
 	/** The rig that has the clips. It is not changed. */
 	source?: Document;
-	/** In place of `source`: any number of them, whose clips are named as `addClips` names them. */
+	/** Several rigs, instead of `source`. Their clips are named as in `addClips`. */
 	sources?: Document[];
-	/** For bones that are not found: a report's `map`, edited, or pairs of names from the source's to the target's. */
+	/** Names bones that are not detected. Give an edited `map` from a report, or pairs of source and target names. */
 	boneMap?: HumanoidMap | BoneMap;
-	/** Plants the soles on the floor while the source's are planted, by fitting the stride and bending the legs. */
+	/** Keeps the feet planted whenever the source's are, by adjusting the stride and bending the legs. */
 	lockFeet?: boolean;
 	/** Keeps the hands together wherever the source's are, as on a two-handed grip, by bending the arms. */
 	lockHands?: boolean;
 	/** The height of the source's floor, in the units of its world. By default it is where the source's feet stand. */
 	floor?: number;
-	/** Names every clip after the source's file. By default only a clip with no name is. */
+	/** Names every clip after the source's file. By default, only unnamed clips are. */
 	nameFromFile?: boolean;
 }
 
@@ -60,29 +60,37 @@ const OPTIONS: OptionSchemas<RetargetOptions> = {
 	nameFromFile: aBoolean,
 };
 
-/** What became of one source. */
+/** The result for one source. */
 export interface RetargetedSource {
 	/** Where it was read from, if that is known. */
 	file?: string;
+	/** The clips that were added to the target. */
 	clips: RetargetedClip[];
-	/** The target's bones that follow one of the source's. With none, as for a VRM animation of the face, no rig is measured. */
+	/**
+	 * The number of target bones that follow a source bone. If it is 0, as for a VRM animation of the face only, the rigs
+	 * are not measured.
+	 */
 	bones: number;
-	/** From the source's lengths to the target's, by the length of thigh plus shin. */
+	/** The factor from the source's lengths to the target's, which is the ratio of their leg lengths. */
 	scale: number;
+	/** What was measured on the source rig. */
 	source: RetargetedRig;
+	/** What was measured on the target rig. */
 	target: RetargetedRig;
+	/** The bones and chains that were used. Edit it and pass it as `boneMap` to correct them. */
 	map: FoundMap;
 }
 
 /** With several sources, `clips` has those of all, and the other members are the first source's. */
 export interface RetargetReport extends Omit<RetargetedSource, 'file'>, Diagnosed {
-	/** There if the option `sources` was given. It leaves out those that have none of the chosen clips. */
+	/** With the option `sources`: the result for each source that has any of the selected clips. */
 	sources?: RetargetedSource[];
 }
 
 /**
- * Gives a humanoid or a creature the clips of others, whatever their bone names, axes, bind poses, facing, units and heights. The
- * target keeps its bone lengths, its bind pose and its own clips. A VRM also gets a VRM animation's expressions and gaze.
+ * Transfers clips to a humanoid or a creature from other rigs, whatever their bone names, axes, bind poses, facing,
+ * units and heights. The target keeps its bone lengths, its bind pose and its own clips. A VRM also gets the
+ * expressions and gaze of a VRM animation.
  *
  * @example
  * ```ts

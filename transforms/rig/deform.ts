@@ -45,7 +45,9 @@ export function morphInto(
 
 /** One primitive in world space, with three numbers for each vertex. */
 export interface DeformedVertices {
+	/** The vertex positions. */
 	positions: Float64Array;
+	/** The vertex normals, or null if the primitive has none. */
 	normals: Float64Array | null;
 }
 

@@ -96,7 +96,7 @@ export function selectOneOf(all: Animation[], selector?: ClipSelector): Animatio
 	const choices =
 		selector === undefined
 			? quoteAll(clips.map((clip) => labelOfClip(clip, all)))
-			: `its place: ${clips.map((clip) => all.indexOf(clip)).join(', ')}`;
+			: `its index: ${clips.map((clip) => all.indexOf(clip)).join(', ')}`;
 	throw new RigError(
 		'AMBIGUOUS_NAME',
 		phrase`${clips.length} clips fit. Choose one with ${option('clip')}, by ${selector === undefined ? 'name: ' : ''}${choices}.`,

@@ -61,7 +61,7 @@ function inherit(document: Document, survivor: Skin, other: Skin): void {
 	}
 	if (lost.length === 0) return;
 	const [from, into] = [other, survivor].map((skin) => quote(skin.getName()));
-	warn(document, 'SKIN_DATA_DROPPED', `Skin ${from} joins skin ${into}, whose own ${quoteAll(lost)} prevail.`);
+	warn(document, 'SKIN_DATA_DROPPED', `Skin ${from} is joined into skin ${into}, and loses its own ${quoteAll(lost)}.`);
 }
 
 function hasJoints(skin: Skin, joints: readonly Node[]): boolean {
@@ -110,7 +110,7 @@ function dropChangedJointLists(document: Document, skins: Skin[], joints: Node[]
 		const skin = avatar?.getSkin(name);
 		if (!skin || !skins.includes(skin) || hasJoints(skin, joints)) continue;
 		avatar?.setSkin(name, null);
-		const finding = `The gl_avatar joint list ${quote(name)} is no longer offered, since a strict skin has other joints.`;
+		const finding = `The gl_avatar joint list ${quote(name)} is no longer exposed, because the strict skin has different joints.`;
 		warn(document, 'JOINT_LIST_WITHDRAWN', phrase`${finding} Merge content files first, as ${step('buildRig')} does.`);
 	}
 }

@@ -18,13 +18,13 @@ import { type SortSettings, WEIGHT_TYPES, type WeightType } from './sort-influen
 import { planSorting, type SortJob, storeSorted } from './store-influences.js';
 
 export interface SortWeightsOptions extends Gated, Reporting<SortWeightsReport> {
-	/** The most influences that a vertex keeps, from 1 up. By default, all. */
+	/** The maximum number of influences per vertex, from 1 up. Default: no limit. */
 	limit?: number;
-	/** Drops the weights below this share of a vertex's total. Its largest always stays. */
+	/** Drops weights below this fraction of a vertex's total. The largest weight is never dropped. */
 	minWeight?: number;
 	/** Where weights are dropped, chooses the kept joints and weights by least squares over the clips. */
 	refit?: boolean;
-	/** By default, the weights' own. */
+	/** The component type that weights are stored in. Default: the type of the input. */
 	type?: WeightType;
 }
 
@@ -37,24 +37,28 @@ export const WEIGHTS_OPTIONS = {
 } satisfies OptionSchemas<SortWeightsOptions>;
 
 export interface SortWeightsReport extends Diagnosed {
-	/** Primitives with weights, and those of them that changed. */
+	/** The number of primitives that have weights. */
 	primitives: number;
+	/** The number of those that changed. */
 	primitivesChanged: number;
-	/** Vertices that had no weight, and went to the joint in their first slot. */
+	/** The number of vertices that had no weight, and now follow the joint in their first slot. */
 	verticesUnweighted: number;
-	/** Vertices that lost an influence to `limit` or `minWeight`. */
+	/** The number of vertices that lost an influence to `limit` or `minWeight`. */
 	verticesTrimmed: number;
-	/** The most influences that any vertex has afterwards. */
+	/** The largest number of influences on any vertex afterwards. */
 	maxInfluences: number;
-	/** Primitives that lost something but have no skin in this file, so that `deviation` leaves them out. */
+	/**
+	 * The number of primitives that lost weight or precision, but have no skin in this file. `deviation` does not include
+	 * them.
+	 */
 	primitivesUnmeasured: number;
-	/** Null where the step is exact. */
+	/** The deviation, or null if the step was exact. */
 	deviation: Deviation | null;
 }
 
 /**
- * Sorts each vertex's influences across all sets, adds up repeats, drops unusable weights and normalises the rest.
- * Whatever a limit or an integer type costs is measured, and warned of.
+ * Sorts each vertex's influences across all sets, merges repeated joints, drops invalid weights and normalises the
+ * rest. Any error from a limit or an integer type is measured and reported as a warning.
  *
  * @example
  * ```ts

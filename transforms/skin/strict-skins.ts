@@ -27,8 +27,8 @@ const FIT_POSES = 64;
 
 export interface StrictSkinsOptions extends Gated, Reporting<StrictSkinsReport> {
 	/**
-	 * Where skins that share joints were bound in different poses. `rebind` (the default) fits the vertices to one
-	 * pose and measures the cost, `helpers` adds joints and is exact, and `fail` throws.
+	 * What to do if skins that share joints were bound in different poses. `rebind`, the default, refits the vertices to
+	 * one pose and measures the error. `helpers` adds joints and is exact. `fail` throws.
 	 */
 	conflicts?: (typeof CONFLICT_CHOICES)[number];
 	/** `keep` (the default) keeps the first skin's bind pose. `rest` makes the rest pose the bind pose. */
@@ -42,17 +42,21 @@ export const STRICT_OPTIONS = {
 } satisfies OptionSchemas<StrictSkinsOptions>;
 
 export interface StrictSkinsReport extends Diagnosed {
+	/** The number of skins in the input. */
 	skinsBefore: number;
+	/** The number of skins in the result. */
 	skinsAfter: number;
-	/** Nodes that were no joint before: those in gaps, new roots and helpers. */
+	/** The number of nodes that became joints: nodes between joints, new roots and helpers. */
 	jointsAdded: number;
+	/** The number of helper joints added for `conflicts: 'helpers'`. */
 	helpersAdded: number;
-	/** Joints whose mesh, camera or light went to a new child. */
+	/** The number of joints whose mesh, camera or light was moved to a new child. */
 	objectsMoved: number;
+	/** The number of primitives that were rebound. */
 	primitivesRebound: number;
-	/** The meshes for which no exact rebind exists. */
+	/** The names of the meshes that cannot be rebound exactly. */
 	conflicts: string[];
-	/** Null where the step is exact. */
+	/** The deviation, or null if the step was exact. */
 	deviation: Deviation | null;
 }
 
@@ -145,7 +149,7 @@ function listConflicts(rebinds: RebindPlan[], settings: Settings): string[] {
 	const meshes = [...new Set(labels)];
 	if (meshes.length === 0 || settings.conflicts !== 'fail') return meshes;
 	const exact = settings.bindPose === 'rest' ? option('bindPose', 'keep') : option('conflicts', 'helpers');
-	const reason = phrase`bind conflict: ${quoteAll(meshes)} cannot be rebound exactly, being bound in another pose. ${exact} is exact; ${option('conflicts', 'rebind')} measures the cost.`;
+	const reason = phrase`bind conflict: ${quoteAll(meshes)} cannot be rebound exactly, because the bind poses differ. ${exact} is exact; ${option('conflicts', 'rebind')} measures the error.`;
 	throw new RigError('BIND_CONFLICT', reason, { pointer: conflicted[0].source.pointer });
 }
 

@@ -15,6 +15,6 @@ def describe_shear(item: Object) -> str | None:
     if max(abs(x.dot(y)), abs(y.dot(z)), abs(z.dot(x))) < LEAST_SHEAR:
         return None
     return (
-        f'"{item.name}" is turned under an uneven scale, which glTF cannot hold, so its shape will differ. '
+        f'"{item.name}" is rotated under a non-uniform scale, which glTF cannot store, so its shape will differ. '
         "Use Object > Apply > Scale on its parent."
     )

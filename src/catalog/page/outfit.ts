@@ -17,10 +17,10 @@ export function itemsFor({ items }: Catalog, { id }: CatalogSkeleton): CatalogIt
 
 /** Those of `ids` that are for this skeleton. Of several in one slot, the last is worn. */
 export function pickItems(catalog: Catalog, skeleton: CatalogSkeleton, ids: readonly string[]): CatalogItem[] {
-	const offered = itemsFor(catalog, skeleton);
-	const named = ids.flatMap((wanted) => offered.find(({ id }) => id === wanted) ?? []);
+	const available = itemsFor(catalog, skeleton);
+	const named = ids.flatMap((wanted) => available.find(({ id }) => id === wanted) ?? []);
 	const worn = new Set(new Map(named.map((item) => [item.slot ?? item, item])).values());
-	return offered.filter((item) => worn.has(item));
+	return available.filter((item) => worn.has(item));
 }
 
 export function startingOutfit(catalog: Catalog, skeleton = catalog.skeletons[0]): Outfit {
@@ -35,10 +35,10 @@ export function toggleItem(catalog: Catalog, outfit: Outfit, item: CatalogItem):
 	return { ...outfit, items: pickItems(catalog, skeleton, idsOf(wanted)) };
 }
 
-/** Keeps on what fits the other skeleton too, and adds what it starts in that was not on offer before. */
+/** Keeps the items that also fit the other skeleton, and adds its default items that were not available before. */
 export function changeSkeleton(catalog: Catalog, outfit: Outfit, skeleton: CatalogSkeleton): Outfit {
-	const offered = idsOf(itemsFor(catalog, outfit.skeleton));
-	const ids = [...skeleton.outfit.filter((id) => !offered.includes(id)), ...idsOf(outfit.items)];
+	const available = idsOf(itemsFor(catalog, outfit.skeleton));
+	const ids = [...skeleton.outfit.filter((id) => !available.includes(id)), ...idsOf(outfit.items)];
 	return { ...outfit, skeleton, items: pickItems(catalog, skeleton, ids) };
 }
 
@@ -77,8 +77,8 @@ export function fromAddress(catalog: Catalog, address: string): { outfit: Outfit
 		if (name) morphs.set(name, Math.min(1, Number(weight)));
 	}
 	const items = pickItems(catalog, skeleton, body === null && ids.length === 0 ? skeleton.outfit : ids);
-	const offered = idsOf(itemsFor(catalog, skeleton));
-	const missing = ids.filter((id) => !offered.includes(id));
+	const available = idsOf(itemsFor(catalog, skeleton));
+	const missing = ids.filter((id) => !available.includes(id));
 	if (body !== null && body !== skeleton.id) missing.unshift(body);
 	return { outfit: { skeleton, items, morphs, clip: fields.get('clip') ?? undefined }, missing };
 }

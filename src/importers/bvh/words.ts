@@ -98,7 +98,7 @@ export class Words {
 
 	unexpected(word: string, wanted: string): RigError {
 		if (word === '') return this.cutShort(`${wanted} should follow`);
-		return this.error('FILE_MALFORMED', `${quote(word)} stands where ${wanted} should.`);
+		return this.error('FILE_MALFORMED', `${quote(word)} was found where ${wanted} is expected.`);
 	}
 
 	checkLimit(amount: number, limit: number, what: string): void {

@@ -39,7 +39,7 @@ export async function importCollada(source: ImportSource): Promise<Imported> {
 		}
 		const profiles = listExtraProfiles(file);
 		if (profiles.size > 0) {
-			const text = `most <extra> settings of ${quoteAll(profiles)} have no equal in glTF, and are left out.`;
+			const text = `most <extra> settings of ${quoteAll(profiles)} have no equivalent in glTF, and are left out.`;
 			note(document, 'COLLADA_EXTRAS_DROPPED', text, { file: path });
 		}
 		return { document, byteLength };
@@ -73,7 +73,11 @@ async function convert(document: Document, saved: ColladaFile, source: ImportSou
 
 	refuseOverflow(document);
 	if (repairDirections(document) > 0)
-		warnings.addOnLine(root, 'COLLADA_NORMALS_REPAIRED', 'Normals and tangents of zero length are made from the faces');
+		warnings.addOnLine(
+			root,
+			'COLLADA_NORMALS_REPAIRED',
+			'Normals and tangents of zero length are recomputed from the faces',
+		);
 	warnOfSkipped(file);
 	const copyright = root.child('asset')?.find('copyright')?.text;
 	if (copyright) document.getRoot().getAsset().copyright = copyright;

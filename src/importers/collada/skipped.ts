@@ -35,7 +35,12 @@ export function warnOfSkipped(file: ColladaFile): void {
 			if (name === 'visibility' && /^(0([.,]0*)?|false)$/.test(text))
 				warnings.addOnLine(element, 'COLLADA_NODE_HIDDEN', 'Hidden nodes are shown', owner);
 			if (/^(pre|post)_infinity$/.test(name) && text !== 'CONSTANT')
-				warnings.addOnLine(element, 'COLLADA_CURVE_ENDS_HELD', 'Curves hold their ends, in place of', text);
+				warnings.addOnLine(
+					element,
+					'COLLADA_CURVE_ENDS_HELD',
+					'Curves hold their first and last values, instead of',
+					text,
+				);
 			continue;
 		}
 		const known = parent && KNOWN_CHILDREN.get(parent.name);
@@ -43,7 +48,7 @@ export function warnOfSkipped(file: ColladaFile): void {
 			warnings.addOnLine(
 				element,
 				'COLLADA_ELEMENT_UNSUPPORTED',
-				'Elements that have no equal in glTF are skipped',
+				'Elements that have no equivalent in glTF are skipped',
 				name,
 			);
 		if (

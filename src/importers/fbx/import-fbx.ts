@@ -89,13 +89,17 @@ async function convert(
 	// 3. What was repaired, approximated or left out.
 	refuseOverflow(document);
 	if (repairDirections(document) > 0)
-		file.warnings.addOnLine({}, 'FBX_NORMALS_REPAIRED', 'Normals and tangents of zero length are made from the faces');
+		file.warnings.addOnLine(
+			{},
+			'FBX_NORMALS_REPAIRED',
+			'Normals and tangents of zero length are recomputed from the faces',
+		);
 	warnOfSkipped(file, takes);
 	const place = { file: source.name };
 	for (const diagnostic of file.warnings.list(source.name)) logDiagnostic(document, diagnostic);
 	// FBX names no colour space. Blender writes sRGB unless it is told otherwise, and does not record which.
 	if (file.isFromBlender && decodeColors(document))
-		note(document, 'FBX_COLOR_DECODED', "vertex colours are taken to be sRGB, which is Blender's default.", place);
+		note(document, 'FBX_COLOR_DECODED', "vertex colours are assumed to be sRGB, which is Blender's default.", place);
 	const empty = takes.filter((_, order) => !written[order]).map(({ name }) => name);
 	if (empty.length > 0)
 		note(document, 'FBX_TAKE_EMPTY', `takes that drive nothing are left out: ${quoteAll(empty)}.`, place);
@@ -122,6 +126,8 @@ function describeError(errors: readonly FbxCurveError[]): string {
 function describeErrors(clips: readonly FbxClipReport[]): string {
 	const onFrames = describeError(clips.map(({ error }) => error));
 	const between = describeError(clips.map(({ betweenFrames }) => betweenFrames));
-	const rest = between && ` Between keys on successive frames they take the shortest way, up to ${between} from them.`;
+	const rest =
+		between &&
+		` Between keys on successive frames they interpolate by the shortest path, up to ${between} from the curves.`;
 	return `the clips follow the file's curves ${onFrames ? `within ${onFrames}` : 'exactly'}.${rest}`;
 }

@@ -54,14 +54,14 @@ export function readSettings(file: FbxFile): Settings {
 		sign: (number(`${name}AxisSign`) ?? 1) < 0 ? -1 : 1,
 	}));
 	if (![0, 1, 2].every((wanted) => rows.some(({ axis }) => axis === wanted))) {
-		warn("The file's three axes are not X, Y and Z in some order, so +Y is taken as up and +Z as the front");
+		warn("The file's three axes are not X, Y and Z in some order, so +Y is assumed to be up and +Z the front");
 		rows = [0, 1, 2].map((axis) => ({ axis, sign: 1 }));
 	}
 	const axes = identity().fill(0, 0, 15);
 	for (const [row, { axis, sign }] of rows.entries()) axes[axis * 4 + row] = sign;
 
 	const centimetres = number('UnitScaleFactor') ?? 0;
-	if (!(centimetres > 0)) warn('The file states no usable unit, so centimetres are taken');
+	if (!(centimetres > 0)) warn('The file states no usable unit, so centimetres are assumed');
 
 	const mode = number('TimeMode') ?? 0;
 	const old = file.record('Version5', 'Settings', 'FrameRate');

@@ -28,7 +28,7 @@ export function warnOfSkipped(file: FbxFile, takes: readonly Take[]): void {
 			const what = kind === 'Constraint' || !type ? kind : type;
 			object.warn(
 				'FBX_OBJECT_UNSUPPORTED',
-				`Objects of the kind ${JSON.stringify(what.slice(0, 40))}, which glTF has no equal for, are skipped`,
+				`Objects of the kind ${JSON.stringify(what.slice(0, 40))}, which have no equivalent in glTF, are skipped`,
 			);
 		} else if (kind === 'Model') warnOfModel(object);
 		else if (kind === 'Geometry' && type === 'Mesh') warnOfGeometry(object);

@@ -52,10 +52,7 @@ describe('a site', () => {
 	it('describes each file as its schema says, with a copy and a picture', async () => {
 		const files = { ...WITH_HAT, 'tops/long_coat.glb': COAT, 'clips/wave.glb': example('clips/wave') };
 		const site = await made({ ...files, 'tops/about.json': { name: 'Upper body' } }, '--title', 'Shop');
-		expect([site.err, site.out]).toEqual([
-			'',
-			expect.stringContaining('1 skeleton, 2 items, 2 slots, 1 file of clips'),
-		]);
+		expect([site.err, site.out]).toEqual(['', expect.stringContaining('1 skeleton, 2 items, 2 slots, 1 clip file')]);
 		const schema = JSON.parse(site.read(site.$schema));
 		expect(schema).toEqual(defineCatalogSchema(CATALOG));
 		const validate = new Ajv().compile(schema);
@@ -180,7 +177,9 @@ describe('a review', () => {
 		const library = libraryOf({ 'body.glb': BODY, 'tops/coat.glb': await toGlb(document) });
 		const { code, err } = await library.make('--fail-on-warning');
 		expect([code, existsSync(library.path('site'))]).toEqual([1, false]);
-		expect(err).toMatch(/coat.glb: the site's copy is repaired of: WEIGHTS_NOT_NORMALIZED.*CATALOG_REPAIRED/);
+		expect(err).toMatch(
+			/coat.glb: these errors are repaired in the site's copy: WEIGHTS_NOT_NORMALIZED.*CATALOG_REPAIRED/,
+		);
 		const { catalog, diagnostics } = await writeCatalog(library.path('library'), library.path('site'), {
 			logger: recorder(),
 		});
@@ -292,7 +291,7 @@ describe('writing', () => {
 		writeFileSync(path('site/creator'), 'mine');
 		expect(await make()).toMatchObject({ code: 2, err: expect.stringContaining('[WRITE_FAILED]') });
 		expect(listFiles(path('site')).filter((name) => name.includes('.'))).toEqual([]);
-		expect((await run('catalog', path('library'), '-o', path('library'))).err).toContain('among the sources');
+		expect((await run('catalog', path('library'), '-o', path('library'))).err).toContain('among the source files');
 	});
 
 	it('passes over a site inside the folder, so that a second run changes nothing', async () => {

@@ -32,7 +32,7 @@ test.each([
 ])('a column of remarks headed %j is passed over with a note', async (heading, cell, named) => {
 	const { glb, err } = await bake(`${tableOf(`${HEADER},${heading}`, cell)},,,,,only a remark\n`);
 	expectSameBytes(glb, (await bake(tableOf(HEADER))).glb);
-	expect(err).toMatch(/^note: .*taken for remarks/);
+	expect(err).toMatch(/^note: .*ignored as comments/);
 	expect(err).toContain(named);
 });
 

@@ -38,7 +38,7 @@ it.each([
 	['Arm.Bend\n1', /line 1: expected a header/],
 	['time,Arm.Bend\n0,1\n1,ten', /line 3: "ten" under "Arm.Bend" is not a plain number/],
 	['time,Arm.Bend\n0,"1,234"', /line 2: "1,234"/],
-	['time,Arm.Bend\n0,1,5', /line 2: "5" stands in a column without a heading/],
+	['time,Arm.Bend\n0,1,5', /line 2: "5" is in a column that has no heading/],
 	['time,Arm.Bend\n0,1\n#REF!,2', /line 3: "#REF!" under "time"/],
 	['time;Arm.Bend\n0,5;1.080', /line 2: the point in "1.080" may group thousands/],
 	['time,Arm.Bend\nms,deg\n0,1', /line 2: "ms" under "time"/],

@@ -215,7 +215,7 @@ it('tells how bones were matched and how to overrule it, and does not call a str
 	const said = out + err;
 	expect(said).toContain('"LeftArm" -> "LeftUpperArm" (by humanoid role)');
 	expect(said).toContain("moved by up to 0.06 units onto the body's bones");
-	expect(said).toContain('--bone-map overrules a match');
+	expect(said).toContain('Use --bone-map to override a match');
 	expect(said).not.toContain('exact');
 });
 

@@ -66,7 +66,9 @@ describe('a morph target that the garment has too', () => {
 		expect(messageOf(report, 'MORPHS_UNFOLLOWED')).toMatch(/has no name.*"Belly"/);
 		const coat = await readModel(fixture('coat'));
 		nodeNamed(coat, 'Coat').getMesh().setWeights([0.5]);
-		expect(messageOf((await fitOn(coat)).report, 'MORPHS_UNFOLLOWED')).toMatch(/rest at other weights.*"Belly"/);
+		expect(messageOf((await fitOn(coat)).report, 'MORPHS_UNFOLLOWED')).toMatch(
+			/have different default weights.*"Belly"/,
+		);
 	});
 
 	it('counts at its resting weight, so that cloth which is clear is not pushed', async () => {

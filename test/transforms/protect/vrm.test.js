@@ -210,7 +210,7 @@ describe.each([
 	const wrapped = (transform) => (document) => document.transform(transform);
 	it.each([
 		['center', () => center({ pivot: [0, 1, 0] }), 'lowered by 1.00 m'],
-		['unlit', () => unlit(), 'MToon overrules KHR_materials_unlit on 2 materials'],
+		['unlit', () => unlit(), 'MToon overrides KHR_materials_unlit on 2 materials'],
 		['a wrapped quantize', () => wrapped(quantize()), 'The mesh of "Hat" was moved'],
 		['a wrapped simplify', () => wrapped(STOCK.simplify()[0]), 'lost triangles'],
 	])('warns of %s', async (_, create, text) => {

@@ -140,7 +140,7 @@ describe('what cannot go stays, with a warning', () => {
 	it.each([
 		['an uneven scale', 'Spine', [2, 3, 2], [1, 1.5, 1], /"Spine" stays, because it is scaled unevenly/],
 		['a mirror', 'Hand', [-2, 2, 2], [-1, 1, 1], /"Hand" stays, because it is mirrored/],
-		['a scale of 0', 'Head', [0, 0, 0], [0, 0, 0], /"Head" stays, because it is scaled to nothing/],
+		['a scale of 0', 'Head', [0, 0, 0], [0, 0, 0], /"Head" stays, because it has a scale of 0/],
 		// The quarter turn goes, so the stretch changes its axis.
 		["the armature's uneven scale", 'Armature', [0.01, 0.01, 0.02], [1, 2, 1], /"Armature" stays/],
 		["the armature's mirror", 'Armature', [-0.01, 0.01, 0.01], [-1, 1, 1], /"Armature" stays, because it is mirrored/],

@@ -143,7 +143,7 @@ describe('to a convention', () => {
 		const { document, nodes } = new GeneratedHumanoid({});
 		nodes.get('leftLowerArm').addChild(document.createNode('LeftThumb1').setTranslation([0.2, 0, 0.05]));
 		expect((await rename(document.setLogger(recorder()), { to: 'unreal' })).diagnostics).toMatchObject([
-			{ code: 'HUMANOID_GUESSED', severity: 'warning', message: expect.stringContaining('fingers hang beside') },
+			{ code: 'HUMANOID_GUESSED', severity: 'warning', message: expect.stringContaining('fingers are siblings of') },
 		]);
 	});
 
@@ -152,7 +152,11 @@ describe('to a convention', () => {
 		for (const node of document.getRoot().listNodes()) node.setName('');
 		const { diagnostics } = await rename(document, { to: 'vrm' });
 		expect(diagnostics).toMatchObject([
-			{ code: 'HUMANOID_GUESSED', severity: 'warning', message: expect.stringMatching(/"\/nodes\/\d+" is taken/) },
+			{
+				code: 'HUMANOID_GUESSED',
+				severity: 'warning',
+				message: expect.stringMatching(/"\/nodes\/\d+" is assumed to be the left arm/),
+			},
 		]);
 		expect(nodeNamed(document, 'leftHand').getWorldTranslation()[0]).toBeCloseTo(0.7);
 	});

@@ -44,5 +44,5 @@ it("keeps the first skin's where two differ, and names what is lost", async () =
 		extensions: { ACME_cloth: { drag: 2 }, ACME_fur: { length: 3 } },
 		extras: { author: 'a' },
 	});
-	expect(warnings).toEqual(['Skin "B" joins skin "A", whose own "extras", "ACME_cloth" prevail.']);
+	expect(warnings).toEqual(['Skin "B" is joined into skin "A", and loses its own "extras", "ACME_cloth".']);
 });

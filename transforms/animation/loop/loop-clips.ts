@@ -99,6 +99,6 @@ function warnOfGap(document: Document, clip: string, { distance, degrees }: Clip
 	warn(
 		document,
 		'LOOP_GAP_LARGE',
-		phrase`Clip ${quote(clip)} ends far from how it starts, so closing it moved the motion by up to ${figures}. Cut it to one cycle with ${step('trimClips')}, or leave it out with ${option('clips')}.`,
+		phrase`Clip ${quote(clip)} ends far from how it starts, so making it loop changed the motion by up to ${figures}. Cut it to one cycle with ${step('trimClips')}, or leave it out with ${option('clips')}.`,
 	);
 }

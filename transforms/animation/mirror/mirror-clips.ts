@@ -138,7 +138,7 @@ function remark(document: Document, { from }: Symmetry, clips: MirrorClipsReport
 		warn(
 			document,
 			'MIRROR_UNPAIRED',
-			phrase`These have no partner on the other side, and move as they did: ${unpaired.slice(0, MOST_NAMED).join(', ')}${more}. Bones can be paired with ${BONE_MAP}.`,
+			phrase`These have no counterpart on the other side, so their tracks are not mirrored: ${unpaired.slice(0, MOST_NAMED).join(', ')}${more}. Bones can be paired with ${BONE_MAP}.`,
 		);
 	}
 }

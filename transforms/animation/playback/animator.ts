@@ -50,7 +50,7 @@ export class Animator {
 	private layers: Action[] = [];
 	private isStale = true;
 
-	/** It starts in the rest pose. */
+	/** Creates an animator in the rest pose. */
 	constructor(document: Document) {
 		requireDocument('Animator', document);
 		this.animations = document.getRoot().listAnimations();
@@ -65,19 +65,19 @@ export class Animator {
 		);
 	}
 
-	/** In seconds, within the clip that `play` started. */
+	/** The time in the clip that `play` started, in seconds. */
 	get time(): number {
 		return this.main.time;
 	}
 
-	/** Of that clip, in seconds. */
+	/** The length of that clip, in seconds. */
 	get duration(): number {
 		return this.main.score.duration;
 	}
 
 	/**
-	 * Goes to the start of a clip, by its name or its index, or with `null` to the rest pose. With `fade`, what played
-	 * before goes on, and fades out meanwhile. Layers stay.
+	 * Starts a clip, given by name or index. `null` returns to the rest pose. With `fade`, the previous clip keeps
+	 * playing while it fades out. Layers are not affected.
 	 *
 	 * @example
 	 * ```ts
@@ -117,7 +117,7 @@ export class Animator {
 		return layer;
 	}
 
-	/** To a time since the last `play`. Layers and fades keep in step, but a fade that has ended does not come back. */
+	/** Jumps to a time since the last `play`. Layers and fades follow, but a fade that has ended does not restart. */
 	seek(seconds: number): this {
 		checkTime(seconds);
 		const { origin } = this.main;
@@ -126,7 +126,7 @@ export class Animator {
 		return this.changed();
 	}
 
-	/** A negative step plays backwards. */
+	/** Moves the time on by these seconds. A negative step plays backwards. */
 	advance(seconds: number): this {
 		checkTime(seconds);
 		this.clock.now += seconds;
@@ -134,12 +134,12 @@ export class Animator {
 		return this.changed();
 	}
 
-	/** 16 numbers, column by column. */
+	/** Returns the node's world matrix, as 16 numbers in column-major order. */
 	getWorldMatrix(node: Node): Float64Array {
 		return this.posed().pose.world(this.indexOf(node)).slice();
 	}
 
-	/** One for each morph target of the node's mesh. */
+	/** Returns the weight of each morph target of the node's mesh. */
 	getMorphWeights(node: Node): Float64Array {
 		return this.posed().pose.weights.get(this.indexOf(node))?.slice() ?? new Float64Array();
 	}
@@ -151,7 +151,7 @@ export class Animator {
 		return this.model.rig.withAncestors([this.indexOf(node)]).every(isOn);
 	}
 
-	/** `World · IBM` for each of the skin's joints, 16 numbers each: what a skinning shader takes. */
+	/** Returns `World · IBM` for each joint of the skin, as 16 numbers each. This is what a skinning shader needs. */
 	getJointMatrices(skin: Skin): Float64Array {
 		const binding = this.model.bindings.get(skin);
 		if (!binding)
@@ -162,7 +162,7 @@ export class Animator {
 		return skinningMatrices(binding, this.posed().pose);
 	}
 
-	/** One entry for each primitive of the node's mesh: morphed, and then skinned or placed by the node. */
+	/** Returns the vertices of each primitive of the node's mesh, in world space, after morphing and skinning. */
 	getVertices(node: Node): DeformedVertices[] {
 		return this.instancesOf(node).map((instance) => {
 			const { count, normals: hasNormals } = instance.geometry;
@@ -173,8 +173,8 @@ export class Animator {
 	}
 
 	/**
-	 * The positions of `getVertices`, several times as fast, for playback. They are worked out in 32 bits, as a graphics
-	 * card does, and the arrays are the animator's own: the next call for the same mesh overwrites them.
+	 * Returns the same positions as `getVertices`, several times as fast, for playback. They are computed in 32-bit
+	 * floats, as on a GPU. The arrays belong to the animator, and the next call for the same mesh overwrites them.
 	 *
 	 * @example
 	 * ```ts

@@ -88,5 +88,8 @@ function joinColliders(extension: string, { own, other }: Joining): void {
 function warnOfOverruled({ warn }: Joining, bones: readonly (Property | null)[]): void {
 	if (bones.length === 0) return;
 	const names = quoteAll(bones.map((bone) => bone?.getName() ?? ''));
-	warn('VRM_DATA_DROPPED', `these bones swing in an earlier file's springs, which prevail over its own: ${names}.`);
+	warn(
+		'VRM_DATA_DROPPED',
+		`these bones swing in an earlier file's springs, so its own springs for them are dropped: ${names}.`,
+	);
 }

@@ -89,7 +89,7 @@ function warnOfClashes({ warn }: Joining, clashes: readonly string[]): void {
 	const advice = clashes.includes('meta') ? ' Check that its licence allows that.' : '';
 	warn(
 		'VRM_DATA_DROPPED',
-		`a VRM is one avatar, so these give way to an earlier file's: ${quoteAll(clashes)}.${advice}`,
+		`a VRM describes one avatar, so an earlier file's data is used for these: ${quoteAll(clashes)}.${advice}`,
 	);
 }
 

@@ -50,8 +50,12 @@ export class PartReferences {
 			}
 		}
 		if (extensions.size === 0) return;
-		const finding = `Part ${quote(name)} loses what is said of ${quoteAll(names)} in ${quoteAll(extensions)}`;
-		warn(document, 'PART_MATERIAL_REFERENCED', `${finding}, since a content file has no such block of its own.`);
+		const finding = `Part ${quote(name)} loses the data about ${quoteAll(names)} in ${quoteAll(extensions)}`;
+		warn(
+			document,
+			'PART_MATERIAL_REFERENCED',
+			`${finding}, because root extensions are not copied into a content file.`,
+		);
 	}
 
 	/** Once the part's nodes are gone: disposes what only the part used, though an extension names it. */

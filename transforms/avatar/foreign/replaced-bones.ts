@@ -41,7 +41,7 @@ export function adaptToBody(source: Document, copyOf: CopyOf, match: ArmatureMat
 		if (driven.size > 0)
 			warn('BONE_REFERENCE_CHANGED', `its behaviour graph now acts on the body's own ${quoteAll(driven)}.`);
 		if (constraining.size > 0) {
-			const finding = `its constraints now follow the body's ${quoteAll(constraining)}, whose axes are other than its own`;
+			const finding = `its constraints now follow the body's ${quoteAll(constraining)}, whose axes differ from its own`;
 			warn('BONE_REFERENCE_CHANGED', `${finding}, so they turn about other axes.`);
 		}
 	};

@@ -32,13 +32,26 @@ export interface CompressClipsOptions {
 }
 
 export interface ClipFigures {
-	tracks: { before: number; after: number };
-	keys: { before: number; after: number };
-	/** How far a vertex, or a point near a node, can have moved, as a share of the size. */
+	/** The number of tracks. */
+	tracks: {
+		/** The number before compression. */
+		before: number;
+		/** The number after compression. */
+		after: number;
+	};
+	/** The number of keys. */
+	keys: {
+		/** The number before compression. */
+		before: number;
+		/** The number after compression. */
+		after: number;
+	};
+	/** A bound on how far a vertex, or a point near a node, moved, as a fraction of the model's size. */
 	deviation: number;
 }
 
 export interface ClipsReport extends ClipFigures {
+	/** The same figures for each clip. */
 	clips: (ClipFigures & { name: string })[];
 }
 

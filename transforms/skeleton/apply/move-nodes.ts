@@ -11,7 +11,7 @@ import { TRS_PATHS, type TrsPath } from './node-motion.js';
 import { FLOAT_NOISE, type NodePlan, type Plan } from './plan-frames.js';
 
 /** Rounds what should be whole, and is not for the rounding on the way. `size` is that of the numbers that went in. */
-function tidy<T extends number[]>(value: T, size: number): T {
+function snapToWhole<T extends number[]>(value: T, size: number): T {
 	const round = (each: number) => (Math.abs(each - Math.round(each)) <= 1e-12 * size ? Math.round(each) + 0 : each);
 	return value.map(round) as T;
 }
@@ -20,13 +20,13 @@ function mapRest(rest: Trs, { role, arriving, maps }: NodePlan): Trs {
 	const mapped = { ...rest };
 	if (!changesNothing(maps.translation)) {
 		const size = Math.hypot(...maps.translation.offset, ...arriving.translation);
-		mapped.translation = tidy(mapValue(maps.translation, rest.translation), size);
+		mapped.translation = snapToWhole(mapValue(maps.translation, rest.translation), size);
 	}
 	if (!changesNothing(maps.rotation)) {
-		mapped.rotation = tidy(mapValue(maps.rotation, rest.rotation), 1);
+		mapped.rotation = snapToWhole(mapValue(maps.rotation, rest.rotation), 1);
 		if (Math.hypot(...mapped.rotation.slice(0, 3)) === 0) mapped.rotation = identityTrs().rotation;
 	}
-	if (!changesNothing(maps.scale)) mapped.scale = tidy(mapValue(maps.scale, rest.scale), 1);
+	if (!changesNothing(maps.scale)) mapped.scale = snapToWhole(mapValue(maps.scale, rest.scale), 1);
 	const shouldBeUnit = role === 'armature' || role === 'skinned' || !changesNothing(maps.scale);
 	if (shouldBeUnit && mapped.scale.every((size) => Math.abs(size - 1) <= 4 * FLOAT_NOISE)) mapped.scale = [1, 1, 1];
 	return mapped;

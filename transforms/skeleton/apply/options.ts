@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { aNumber, type OptionSchemas } from '../../base/options.js';
 import type { Diagnosed, Reporting } from '../../base/transform.js';
 import type { Deviation } from '../../measure/deviation.js';
-import type { KeptTransform } from './leftovers.js';
+import type { KeptTransform } from './kept-transforms.js';
 
 export interface ApplyTransformsOptions extends Reporting<ApplyTransformsReport> {
 	/** Resizes the whole model about the origin, by a factor from 1e-6 to 1e6. Default: 1. */

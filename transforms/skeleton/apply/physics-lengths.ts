@@ -74,6 +74,6 @@ export function scalePhysics(document: Document, plan: Plan, scale: number): voi
 	warn(
 		document,
 		'PHYSICS_RESIZED',
-		'The rigid bodies are resized, but their masses, their forces and gravity are not, so they move otherwise.',
+		'The rigid bodies are resized, but their masses, their forces and gravity are not, so they move differently.',
 	);
 }

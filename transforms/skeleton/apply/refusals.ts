@@ -25,7 +25,7 @@ function checkExposed(document: Document, plan: Plan): void {
 		return frame && !isIdentity(frame);
 	});
 	if (!moved) return;
-	const finding = `this is a skeleton file, and its content files are made for the present space of ${quote(moved.getName())}`;
+	const finding = `this is a skeleton file, and its content files depend on the current transform of ${quote(moved.getName())}`;
 	const advice = 'Merge them into it first, and split the result again if you need separate files';
 	throw new RigError('SKELETON_IN_USE', `${finding}, so they would no longer fit. ${advice}.`, AVATAR_PLACE);
 }
@@ -40,7 +40,7 @@ function checkContent(node: Node, { arriving }: NodePlan, world: Frame): void {
 		throw new RigError('SKELETON_IN_USE', reason, AVATAR_PLACE);
 	}
 	if (isAttached && !isIdentity(arriving)) {
-		const finding = `${quote(node.getName())} hangs on a node of the skeleton file, and cannot take its parent's transform`;
+		const finding = `${quote(node.getName())} is attached to a node of the skeleton file, and cannot take its parent's transform`;
 		throw new RigError('SKELETON_IN_USE', `${finding}. Merge the two files first.`, AVATAR_PLACE);
 	}
 }
@@ -57,7 +57,7 @@ function checkPointers(node: Node, { maps, frame }: NodePlan, world: Frame): voi
 		const part = members.map((member) => member.split('/')[1]).find(isStale);
 		if (!part) continue;
 		const subject = `the ${part} of ${quote(node.getName())}`;
-		if (inGraph) throw graphConflict(`uses ${subject}, whose numbers would mean something else.`);
+		if (inGraph) throw graphConflict(`uses ${subject}, whose values would change their meaning.`);
 		throw new RigError(
 			'SKELETON_IN_USE',
 			`a pointer channel animates one element of ${subject}, and cannot follow it.`,

@@ -43,12 +43,12 @@ export function carryVrm(document: Document, plan: Plan, world: Frame): void {
 			scaleVrm0Outlines(block, scale);
 			if (block.select('secondaryAnimation/boneGroups/*/bones/*').some((bone) => frames.has(targetOf(bone)))) {
 				const finding = 'VRM 0 gives the last bone of each spring a length of 7 cm, which cannot be scaled';
-				note(document, 'VRM_SPRING_CHANGED', `${finding}, so the tips swing otherwise.`);
+				note(document, 'VRM_SPRING_CHANGED', `${finding}, so the tips swing differently.`);
 			}
 		});
 		if (isTurned && extension !== 'VRMC_springBone') {
 			const axis = extension === 'VRM' ? '-Z' : '+Z';
-			warn(document, 'VRM_REST_POSE_CHANGED', `The model is turned. Loaders of this VRM count on its facing ${axis}.`);
+			warn(document, 'VRM_REST_POSE_CHANGED', `The model is turned. Loaders of this VRM expect it to face ${axis}.`);
 		}
 	}
 }

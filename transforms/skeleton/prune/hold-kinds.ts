@@ -25,7 +25,7 @@ const RULES = {
 	constraint: { reason: 'is part of a constraint', ifNamed: 'remove' },
 	gaze: { reason: "turns with a VRM's gaze", ifNamed: 'remove' },
 	unskinned: { reason: 'skins no mesh of this file, so its weights are not known', ifNamed: 'remove' },
-	flattened: { reason: 'is scaled to nothing at rest, so its cost is not known', ifNamed: 'remove' },
+	flattened: { reason: 'has a scale of 0 at rest, so its cost is not known', ifNamed: 'remove' },
 	root: { reason: 'is the root of a skin', ifNamed: 'remove' },
 
 	jointList: {
@@ -33,7 +33,11 @@ const RULES = {
 		ifNamed: 'refuse',
 		advice: 'Merge the content files first, and prune the result.',
 	},
-	contentLink: { reason: 'hangs on a gl_avatar skeleton file', ifNamed: 'refuse', advice: 'Merge the files first.' },
+	contentLink: {
+		reason: 'is attached to a gl_avatar skeleton file',
+		ifNamed: 'refuse',
+		advice: 'Merge the files first.',
+	},
 	articulation: { reason: 'has an articulation', ifNamed: 'refuse', advice: 'Bake it first.', isCargo: true },
 	physics: { reason: 'is part of a physics simulation', ifNamed: 'refuse', isCargo: true },
 	pointer: { reason: 'is animated through a pointer', ifNamed: 'refuse' },
@@ -50,7 +54,7 @@ const RULES = {
 	},
 	vrmRequired: { reason: 'is a bone that VRM requires', ifNamed: 'refuse' },
 
-	outline: { reason: 'shows the shape by which a humanoid without telling names is found', ifNamed: 'remove' },
+	outline: { reason: 'is needed to detect this humanoid by its shape', ifNamed: 'remove' },
 	socket: { reason: 'is named like a socket', ifNamed: 'remove' },
 	rootMotion: { reason: 'carries root motion', ifNamed: 'remove' },
 	humanoid: { reason: 'is a humanoid bone that retargeting needs', ifNamed: 'remove' },

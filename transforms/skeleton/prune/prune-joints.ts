@@ -17,10 +17,10 @@ import { applyPass, type Pass, type PassSettings, planPass } from './plan-prunin
 import { noteHeld, remarkOnPass, warnOfLostHumanoid } from './remarks.js';
 
 /**
- * Removes bones, with their channels. By default only those go whose loss moves nothing, such as end bones and IK
- * helpers. A bone that is named, or that `maxJoints` costs, hands its weights to the joints that stay and its motion to
- * its children, and the deviation is measured. A bone that something else needs, such as a prop or a spring, stays unless
- * it is named.
+ * Removes bones and their channels. By default it removes only bones that affect no vertex, such as end bones and IK
+ * helpers. A bone that is removed by name or for `maxJoints` passes its weights to the remaining joints and its motion
+ * to its children, and the deviation is measured. A bone that something else needs, such as a prop or a spring, is
+ * removed only if it is named.
  *
  * @example
  * ```ts

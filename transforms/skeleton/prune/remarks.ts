@@ -18,7 +18,7 @@ export function noteHeld({ removal, holds }: Pass): void {
 	const { document, rig, bones, joints, skinning } = armature;
 	if (skinning.size === 0) {
 		const cause = armature.borrowsJoints ? 'is skinned to joints of its own' : 'has a skin';
-		const finding = `No mesh of this file ${cause}, so nothing tells which bones are idle`;
+		const finding = `No mesh of this file ${cause}, so it is not known which bones are unused`;
 		if (gone.size === 0) note(document, 'JOINTS_HELD', phrase`${finding}. Name the bones in ${option('remove')}.`);
 		return;
 	}
@@ -30,7 +30,11 @@ export function noteHeld({ removal, holds }: Pass): void {
 	const held = [...bones].filter((bone) => !gone.has(bone) && !loaded.has(bone) && isWorthSaying(bone));
 	if (held.length === 0) return;
 	const reasons = describeHeld(armature, held, (bone) => HOLD_KINDS[kindOf(bone)].reason);
-	note(document, 'JOINTS_HELD', `${pluralize(held.length, 'bone stays', 'bones stay')} without weight. ${reasons}`);
+	note(
+		document,
+		'JOINTS_HELD',
+		`${pluralize(held.length, 'unweighted bone is', 'unweighted bones are')} not removed. ${reasons}`,
+	);
 }
 
 /** To be called before the pass is applied, while every bone has its place. */
@@ -52,16 +56,20 @@ export function remarkOnPass(pass: Pass): void {
 	const swinging = heldAs(gone, 'spring', 'springParent');
 	if (swinging.length > 0) {
 		const finding = `Springs lose ${armature.quoteNames(swinging)}`;
-		warn(document, 'VRM_SPRING_CHANGED', `${finding}. What is left of them swings otherwise, which is not measured.`);
+		warn(document, 'VRM_SPRING_CHANGED', `${finding}. The remaining joints swing differently, which is not measured.`);
 	}
 	const eyes = heldAs(gone, 'gaze');
 	if (eyes.length > 0)
-		warn(document, 'VRM_BONES_DROPPED', `The VRM's gaze turned ${armature.quoteNames(eyes)}, and no longer shows.`);
+		warn(document, 'VRM_BONES_DROPPED', `The VRM's gaze rotated ${armature.quoteNames(eyes)}, and now has no effect.`);
 	const yielded = heldAs(chosen, 'socket', 'rootMotion');
 	if (yielded.length > 0) {
 		const reasonOf = (bone: number) => HOLD_KINDS[holds.has(bone, ['socket']) ? 'socket' : 'rootMotion'].reason;
 		const reasons = describeHeld(armature, yielded, reasonOf);
-		warn(document, 'JOINTS_YIELDED', phrase`${option('maxJoints')} costs joints that would otherwise stay. ${reasons}`);
+		warn(
+			document,
+			'JOINTS_YIELDED',
+			phrase`${option('maxJoints')} removes joints that would otherwise be kept. ${reasons}`,
+		);
 	}
 	remarkOnFolds(armature, folds);
 }
@@ -71,7 +79,7 @@ function remarkOnFolds(armature: Armature, folds: Pass['folds']): void {
 	const namesOf = (list: Pass['folds']) => armature.quoteNames(list.map(({ chain }) => chain[chain.length - 1]));
 	if (folds.length > 0) {
 		const finding = `The transforms of removed bones are folded into ${namesOf(folds)}`;
-		note(document, 'JOINTS_FOLDED', `${finding}. Clips in other files fit again once they lose the same bones.`);
+		note(document, 'JOINTS_FOLDED', `${finding}. Remove the same bones from any clip files, so that they still fit.`);
 	}
 	const resampled = folds.filter(({ tracks }) => tracks.some(({ isResampled }) => isResampled));
 	if (resampled.length > 0) {

@@ -82,7 +82,7 @@ export function incompleteError(humanoid: Humanoid, convention: NamingConvention
 	const missing = REQUIRED_BONES.filter((bone) => !humanoid.has(bone));
 	const example = prefixOf(convention) + nameOfRole(convention, roleOf(missing[0], convention));
 	const map = fileOption('boneMap', { inMemory: 'as an object', inFile: 'FILE, where FILE is JSON' });
-	const advice = phrase`Give them their new names with ${map} such as {"Bone.001": ${quote(example)}}. A rig that lacks them takes such a map alone, without ${option('to')}.`;
+	const advice = phrase`Give them their new names with ${map} such as {"Bone.001": ${quote(example)}}. If the rig has no such bones, use the map without ${option('to')}.`;
 	return new RigError('HUMANOID_INCOMPLETE', phrase`required bones were not found: ${missing.join(', ')}. ${advice}`);
 }
 
@@ -97,8 +97,8 @@ export function warnOfGuess(
 	const isStated = readVrmHumanoid(document, rig).size > 0 || limbs.every((node) => mapped.has(node));
 	if (isStated || limbs.some((node) => readBoneName(rig.names[node]).side)) return;
 	const [arm, leg] = limbs.map((node) => quote(keyOf(document, rig, node)));
-	const finding = `The bones' names tell no side, so the skeleton's shape decided: ${arm} is taken for the left arm and ${leg} for the left leg.`;
-	warn(document, 'HUMANOID_GUESSED', phrase`${finding} Overrule any bone with ${fileOption('boneMap')}.`);
+	const finding = `The bones' names do not say which side is which, so the skeleton's shape was used: ${arm} is assumed to be the left arm and ${leg} the left leg.`;
+	warn(document, 'HUMANOID_GUESSED', phrase`${finding} Override any bone with ${fileOption('boneMap')}.`);
 }
 
 /** Detection finds a humanoid's bones in an animal too, and a hand in an arm that has none. */
@@ -122,8 +122,8 @@ export function warnOfBuild(
 		.filter((node) => !mapped.has(node));
 	if (hands.length === 0) return;
 	const names = quoteAll(hands.map((node) => keyOf(document, rig, node)));
-	const finding = `Some fingers hang beside ${names} and not below, so they keep their names, and the bone that is named as the hand does not move them.`;
-	warn(document, 'HUMANOID_GUESSED', phrase`${finding} Overrule any bone with ${fileOption('boneMap')}.`);
+	const finding = `Some fingers are siblings of ${names} instead of children, so they keep their names, and the bone that is named as the hand does not move them.`;
+	warn(document, 'HUMANOID_GUESSED', phrase`${finding} Override any bone with ${fileOption('boneMap')}.`);
 }
 
 /** One humanoid gets the names, since two would clash. Another shows by a left forearm in a skin that the first has no part in. */

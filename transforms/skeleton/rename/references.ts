@@ -21,7 +21,7 @@ export function checkExposedNames(document: Document, renames: Renames): void {
 		if (!holder || holder === node) continue;
 		// A name that was chosen for a place never said what the node is called.
 		if (holder.getName() !== name && avatar?.getNode(node.getName()) !== node) continue;
-		const cause = `content files that hang on the name mean the node ${quote(holder.getName())}`;
+		const cause = `content files use that name to attach to the node ${quote(holder.getName())}`;
 		throw new RigError(
 			'SKELETON_IN_USE',
 			`${quote(node.getName())} cannot become ${quote(name)}: ${cause}. Merge them, rename, and split again.`,

@@ -18,9 +18,8 @@ export interface RenameJointsOptions extends Reporting<RenameJointsReport> {
 	/** Gives a humanoid's bones the names of this convention. Bones for which it has none keep theirs. */
 	to?: NamingConvention;
 	/**
-	 * From old names to new ones; `null` keeps a name. It wins over the other options. With `to`, a new name that is
-	 * one of the convention's also tells detection which bone the node is. A key such as `/nodes/7` reaches a node by its
-	 * index.
+	 * Maps old names to new ones, and overrides the other options. `null` keeps a name. With `to`, a new name from that
+	 * convention also identifies the node as that humanoid bone. A key such as `/nodes/7` selects a node by index.
 	 */
 	boneMap?: BoneMap;
 	/** Drops prefixes such as `mixamorig:`, `Bip01 ` and `DEF-`. With `to: 'mixamo'`, the new names have none. */
@@ -34,7 +33,7 @@ const OPTIONS: OptionSchemas<RenameJointsOptions> = {
 };
 
 export interface RenameJointsReport extends Diagnosed {
-	/** Parents first. `node` is the index in the file. */
+	/** The renamed nodes, parents first. `node` is the index in the file. */
 	renamed: { node: number; from: string; to: string }[];
 	/** With `to`: the joints for which the convention has no name, as they are named now. */
 	unmatched: string[];
@@ -88,7 +87,8 @@ function rename(document: Document, options: RenameJointsOptions): Outcome<Renam
 
 	// 3. Let later steps find the same humanoid.
 	if (humanoid && keepHumanoid(document, humanoid)) {
-		const text = 'The new names alone would lead to another humanoid, so each bone has its part in "extras.humanBone".';
+		const text =
+			'The new names alone would be detected as a different humanoid, so the role of each bone is saved in "extras.humanBone".';
 		note(document, 'HUMANOID_MARKED', text);
 	}
 	return report;

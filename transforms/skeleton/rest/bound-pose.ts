@@ -166,7 +166,7 @@ function warnOfMisses(document: Document, pose: Pose, { joints, users, isBlank }
 	const gap = spaces.reduce((most, space) => Math.max(most, gapBetween(spaces[0], space, size)), 0);
 	const subject = `The skin of ${quote(names[users[0]])} misses its bind pose by about ${gap.toExponential(1)} of its size at ${quoteAll(missed.map(({ node }) => names[node]))}`;
 	const cause = isBlank
-		? 'It has no inverse bind matrices that tell of one.'
-		: 'Another skin binds them otherwise, or they were bound with a shear or below a scale of 0.';
+		? 'It has no inverse bind matrices that define one.'
+		: 'Another skin binds them differently, or they were bound with a shear or below a scale of 0.';
 	warn(document, 'POSE_NOT_REACHED', `${subject}. ${cause}`);
 }

@@ -96,13 +96,13 @@ export function findStraightPose(document: Document, bound: Pose, humanoid: Huma
 		warn(
 			document,
 			'POSE_NOT_REACHED',
-			`Some fingers hang beside ${namesOf(splitHands)} and not below, so the hand is not straightened.`,
+			`Some fingers are siblings of ${namesOf(splitHands)} instead of children, so the hand is not straightened.`,
 		);
 	if (stance.isUpAssumed)
 		warn(
 			document,
 			'UP_AXIS_ASSUMED',
-			'The rig is not saved upright, and nothing shows its up axis, so +Y is taken to be up.',
+			'The rig is not saved upright, and its up axis is unclear, so +Y is assumed to be up.',
 		);
 	if (stance.reference === 'guess') {
 		const finding = 'The rig has no bind pose, and its rest pose may be a frame of a clip, so its posture is guessed.';
@@ -122,7 +122,7 @@ export function findStraightPose(document: Document, bound: Pose, humanoid: Huma
 		note(
 			document,
 			'REFERENCE_POSE_GUESSED',
-			`The knees are bent and the toes point down, so ${namesOf(stance.guessedFeet)} are taken to be flat under an upright shin.`,
+			`The knees are bent and the toes point down, so ${namesOf(stance.guessedFeet)} are assumed to be flat under an upright shin.`,
 		);
 	return pose;
 }

@@ -33,7 +33,7 @@ function checkChange({ node, path, rest, posed }: RestChange): void {
 		return;
 	throw new RigError(
 		'SKELETON_IN_USE',
-		`a node constraint counts from the rest rotation of ${name}, so it would act otherwise in every clip if the pose turned that node.`,
+		`a node constraint is relative to the rest rotation of ${name}, so it would act differently in every clip if the pose turned that node.`,
 	);
 }
 

@@ -94,7 +94,7 @@ function findPose(document: Document, rest: Pose, humanoid: Humanoid, kind: Rest
 	const notForVrm = (finding: string) =>
 		new RigError(
 			'SKELETON_IN_USE',
-			`a VRM must rest in a T-pose, from which its players count every turn, and ${finding}.`,
+			`a VRM must rest in a T-pose, from which players measure every rotation, and ${finding}.`,
 		);
 
 	if (kind === 'bind') {
@@ -110,7 +110,7 @@ function findPose(document: Document, rest: Pose, humanoid: Humanoid, kind: Rest
 		note(
 			document,
 			'POSE_KEPT',
-			'This VRM rests in a T-pose of its own, which stays, since its players count every turn from it.',
+			'This VRM already rests in a T-pose. It is not changed, because players measure every rotation from it.',
 		);
 		return rest;
 	}
@@ -120,7 +120,7 @@ function findPose(document: Document, rest: Pose, humanoid: Humanoid, kind: Rest
 		warn(
 			document,
 			'VRM_REST_POSE_CHANGED',
-			'VRM 0 wants no rotation on any bone at rest, and the straightened bones have one. A player that counts on that shows the old pose.',
+			'VRM 0 expects bones to have no rotation at rest, but the straightened bones have one. A player that relies on that will show the old pose.',
 		);
 	return findStraightPose(document, bound, humanoid, kind);
 }

@@ -62,7 +62,7 @@ class AddSolarPanelGroup(Edit, Operator):
 
 
 class AddStage(StageEdit, Operator):
-    """Add a way in which the part can move, after those that it has"""
+    """Add a stage: one more way in which the part can move"""
 
     bl_idname = "gltf_rig.add_stage"
     bl_label = "Add Stage"

@@ -41,7 +41,7 @@ class ArticulationPanel(Panel):
         if articulation:
             draw_articulation(layout, articulation, is_turned(holder))
         elif node.articulation:
-            layout.label(text="This scene has none of that name", icon="ERROR")
+            layout.label(text="This scene has nothing with that name", icon="ERROR")
 
         layout.separator()
         layout.prop(node, "is_attach_point")
@@ -80,7 +80,7 @@ def draw_articulation(layout: UILayout, articulation: PropertyGroup, turned: boo
     if articulation.use_pointing:
         layout.row().prop(articulation, "object_pointing" if turned else "pointing", text="")
         if not articulation.can_point():
-            layout.label(text="It needs a length, and 1 or 2 rotations", icon="ERROR")
+            layout.label(text="It needs a non-zero length, and 1 or 2 rotation stages", icon="ERROR")
 
 
 CLASSES = (AddStageMenu, ArticulationPanel)

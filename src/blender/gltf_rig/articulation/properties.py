@@ -77,7 +77,7 @@ class Named:
 
     name: StringProperty(name="Name", update=on_rename)
     old_name: StringProperty(options={"HIDDEN"})
-    extras: StringProperty(description="What an imported file had as extras, in JSON", options={"HIDDEN"})
+    extras: StringProperty(description="The extras of the imported file, as JSON", options={"HIDDEN"})
 
 
 def list_types(turned: bool) -> list[tuple[str, str, str]]:
@@ -132,8 +132,8 @@ class Stage(Named, PropertyGroup):
 
     type: EnumProperty(name="Type", items=list_types(False), options=set(), update=on_value)
     object_type: EnumProperty(name="Type", items=list_types(True), options=set(), get=get_type, set=set_type)
-    minimum: number("Min", "The least value. Angles are in degrees", update=on_minimum)
-    maximum: number("Max", "The greatest value. Angles are in degrees", update=on_maximum)
+    minimum: number("Min", "The minimum value. Angles are in degrees", update=on_minimum)
+    maximum: number("Max", "The maximum value. Angles are in degrees", update=on_maximum)
     initial: number("Initial", "The value that a viewer starts with", update=on_initial)
     shown: FloatProperty(options={"HIDDEN"}, update=on_value)
     value: number("Value", "The value that is previewed. It is not exported", get=get_value, set=set_value)
@@ -175,7 +175,12 @@ class SolarPanelGroup(Named, PropertyGroup):
     NAMED_BY = "solar_panel_group"
 
     efficiency: number(
-        "Efficiency", "The share of light that becomes power", subtype="PERCENTAGE", default=14, min=0, max=100
+        "Efficiency",
+        "The percentage of light that is converted to power",
+        subtype="PERCENTAGE",
+        default=14,
+        min=0,
+        max=100,
     )
 
 
@@ -193,7 +198,7 @@ class Model(PropertyGroup):
 
 class Node(PropertyGroup):
     articulation: StringProperty(
-        name="Articulation", description="Parts that name the same one move together", update=on_structure
+        name="Articulation", description="Parts that use the same articulation move together", update=on_structure
     )
     is_attach_point: BoolProperty(name="Attach Point", description="Other models can be mounted here", options=set())
     solar_panel_group: StringProperty(name="Solar Panels", description="The group of solar panels that this is in")

@@ -71,7 +71,7 @@ def holder_of(gltf: Any, key: int | str) -> Holder:
 def read_named(definition: dict, items: bpy.types.bpy_prop_collection) -> bpy.types.PropertyGroup:
     item = add_named(items, definition["name"])
     if item.name != definition["name"]:
-        alert(f'"{definition["name"]}" is now "{item.name}", since a name must be free and have no spaces.')
+        alert(f'"{definition["name"]}" is now "{item.name}", because a name must be unique and have no spaces.')
     if "extras" in definition:
         item.extras = json.dumps(definition["extras"])
     return item

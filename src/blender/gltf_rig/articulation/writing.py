@@ -71,7 +71,7 @@ def find_definition(holder: Holder, kind: str, name: str) -> PropertyGroup | Non
     scenes = (*holder.id_data.users_scene, bpy.context.scene)
     found = next(filter(None, (getattr(scene.gltf_rig_model, kind).get(name) for scene in scenes)), None)
     if found is None:
-        alert(f'"{holder.name}" names "{name}", which its scene does not define. That is left out.')
+        alert(f'"{holder.name}" names "{name}", which its scene does not define, so that reference is not exported.')
     return found
 
 
@@ -111,7 +111,10 @@ def define_articulation(articulation: PropertyGroup, is_z_up: bool) -> dict:
         vector = Vector(to_z_up(articulation.pointing) if is_z_up else articulation.pointing)
         definition["pointingVector"] = [shortest(part) for part in vector.normalized()]
     elif articulation.use_pointing:
-        alert(f'The pointing vector of "{articulation.name}" is left out. It needs a length, and 1 or 2 rotations.')
+        alert(
+            f'The pointing vector of "{articulation.name}" is left out. '
+            "It needs a non-zero length, and 1 or 2 rotation stages."
+        )
     return definition
 
 

@@ -44,7 +44,7 @@ def export_content(program: Program, context: Context, target: Path) -> None:
     if writes_skeleton and project.is_plain:
         program.report({"INFO"}, f'Wrote "{beside}".')
     elif writes_skeleton:
-        program.report({"WARNING"}, f'The content needs more than "{source.name}" offers. Use it with "{beside}".')
+        program.report({"WARNING"}, f'The content needs more than "{source.name}" exposes. Use it with "{beside}".')
     hidden = outcome.reports["splitAvatar"]["contents"][0]["hides"]
     if project.hide == "AUTO":
         ids = {part.name: part.body_id for part in project.parts}

@@ -47,7 +47,7 @@ def follows_bone(item: Object) -> bool:
 def list_binding_losses(item: Object) -> Iterator[str]:
     bindings = [each for each in item.modifiers if each.type == "ARMATURE" and each.object]
     if len(bindings) > 1 or bindings[0].vertex_group or not bindings[0].use_vertex_groups:
-        yield f'glTF has one skin for a mesh, by its weights alone, so "{item.name}" will bend otherwise.'
+        yield f'glTF skins a mesh once, by its weights alone, so "{item.name}" will deform differently.'
 
 
 def list_masked_shapes(item: Object) -> Iterator[str]:

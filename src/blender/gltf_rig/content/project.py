@@ -46,7 +46,9 @@ class Project(PropertyGroup):
     skeleton: StringProperty(
         name="Skeleton", description="The skeleton file or the character of this template", subtype="FILE_PATH"
     )
-    is_plain: BoolProperty(description="Whether that is a plain character, which needs a skeleton file made of it")
+    is_plain: BoolProperty(
+        description="Whether the source is a plain character, from which a skeleton file must be made"
+    )
     reference: CollectionProperty(type=ReferenceNode)
     bone_count: IntProperty(description="Of the skeleton file. The artist may add more")
     garment: PointerProperty(type=bpy.types.Collection)
@@ -62,11 +64,15 @@ class Project(PropertyGroup):
         options=set(),
     )
     replace_weights: BoolProperty(
-        name="Replace Weights", description="Give the body's weights to meshes that have their own too", options=set()
+        name="Replace Weights",
+        description="Transfer the body's weights even to meshes that have their own",
+        options=set(),
     )
     author: StringProperty(name="Author", description="Who made the content")
-    license: StringProperty(name="Licence", description="The terms of its use, such as CC-BY-4.0")
-    copyright: StringProperty(name="Copyright", description="A notice that every avatar with this content carries")
+    license: StringProperty(name="Licence", description="The licence of the content, such as CC-BY-4.0")
+    copyright: StringProperty(
+        name="Copyright", description="A copyright notice, which is copied into every avatar that wears this content"
+    )
 
 
 CLASSES = (BodyPart, Clip, ReferenceNode, Project)

@@ -57,7 +57,7 @@ class Selection:
         for item in self.objects:
             if item.parent and item.parent not in self.objects and is_prop(item):
                 raise RigError(
-                    f'"{item.name}" hangs on "{item.parent.name}", which is not exported. '
+                    f'"{item.name}" is parented to "{item.parent.name}", which is not exported. '
                     "Select that too, or parent it to a bone."
                 )
 
@@ -81,7 +81,7 @@ def check_modifiers(item: Object) -> None:
     if not has_modifiers(item):
         return
     if item.type != "MESH":
-        raise RigError(f'"{item.name}" has modifiers, and is no mesh. Convert it with Object > Convert > Mesh.')
+        raise RigError(f'"{item.name}" has modifiers, but is not a mesh. Convert it with Object > Convert > Mesh.')
     if item.data.shape_keys:
         raise RigError(
             f'"{item.name}" has both modifiers and shape keys, which Blender cannot export together. '
@@ -104,5 +104,5 @@ def is_weighted(item: Object, is_refitted: bool, report: Report) -> bool:
     if item.parent_type == "BONE" and item.parent:
         raise RigError(f'"{item.name}" has weights and is parented to a bone too. Parent it to the armature instead.')
     if binding.use_deform_preserve_volume or binding.use_bone_envelopes:
-        report({"WARNING"}, f'glTF has no Preserve Volume or Bone Envelopes, so "{item.name}" will bend otherwise.')
+        report({"WARNING"}, f'glTF has no Preserve Volume or Bone Envelopes, so "{item.name}" will deform differently.')
     return True

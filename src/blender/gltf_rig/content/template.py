@@ -20,7 +20,9 @@ def pose_for_binding(program: Program, skeleton: Path) -> None:
         outcome = program.write("skeleton", "rest", skeleton, "--pose", "bind", "-o", POSED)
     except RigError as error:
         outcome = program.write("convert", skeleton, "-o", POSED)
-        program.report({"WARNING"}, f"The body is shown in its rest pose, since its bind pose cannot be had: {error}")
+        program.report(
+            {"WARNING"}, f"The body is shown in its rest pose, because its bind pose is not available: {error}"
+        )
     program.relay(outcome, lambda code: code != "CLIP_HOLDS_POSE")
 
 

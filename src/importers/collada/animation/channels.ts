@@ -18,7 +18,7 @@ import { type Address, findAddress } from './address.js';
 import { inFrameOfNode } from './channel-frame.js';
 import { evaluateInto, hasOneNumberAKey, readCurve, type SamplerCurve } from './curve.js';
 
-const NO_TARGET = "Channels are skipped whose target is missing, or is no node's transform or morph weight";
+const NO_TARGET = "Channels are skipped if their target is missing, or is not a node's transform or morph weight";
 const ANGLE_PLACES: Partial<Record<Step['kind'], number>> = { rotate: ANGLE, skew: 0 };
 const SKEW_PROBES = 16;
 

@@ -30,7 +30,7 @@ export function readCurve(file: ColladaFile, sampler: Element, width: number): S
 		throw sampler.error('DATA_MISMATCH', reason);
 	}
 	const backwards = times.findIndex((time, key) => time < times[key - 1]);
-	if (backwards >= 0) throw input.element.error('DATA_MISMATCH', `has key times that fall, at key ${backwards}.`);
+	if (backwards >= 0) throw input.element.error('DATA_MISMATCH', `has key times that decrease, at key ${backwards}.`);
 
 	const interpolation = inputOf(sampler, 'INTERPOLATION');
 	const names = interpolation ? readNames(file, interpolation).names : [];
@@ -57,7 +57,12 @@ function warnOfRepeats(file: ColladaFile, sampler: Element): void {
 	const { pre_behavior, post_behavior } = sampler.attributes;
 	for (const behavior of [pre_behavior, post_behavior])
 		if (behavior && behavior !== 'CONSTANT' && behavior !== 'UNDEFINED')
-			file.warnings.addOnLine(sampler, 'COLLADA_CURVE_ENDS_HELD', 'Curves hold their ends, in place of', behavior);
+			file.warnings.addOnLine(
+				sampler,
+				'COLLADA_CURVE_ENDS_HELD',
+				'Curves hold their first and last values, instead of',
+				behavior,
+			);
 }
 
 /** How far `time` is through the span after `key`: 0 where the key's value holds. */

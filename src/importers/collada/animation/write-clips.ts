@@ -58,7 +58,7 @@ export function writeClips(
 				warnings.addOnLine(
 					element,
 					'COLLADA_CHANNEL_DROPPED',
-					'Channels on what no scene shows are skipped',
+					'Channels on nodes that are in no scene are skipped',
 					element.attributes.target,
 				);
 			} else if (owner.name === 'morph') write(nodesAt(0), 'weights', weightSignal(clip, channels));
@@ -91,15 +91,15 @@ function warnOfErrors(
 ): void {
 	const rounded = (value: number) => Number(value.toPrecision(2));
 	if (degrees > EXACT_DEGREES) {
-		const cause = `Rotations that glTF cannot interpolate are resampled, and stray by up to ${rounded(degrees)} degrees a node in`;
+		const cause = `Rotations that glTF cannot interpolate are resampled, with an error of up to ${rounded(degrees)} degrees a node in`;
 		warnings.addOnLine(element, 'COLLADA_ROTATION_RESAMPLED', cause, name);
 	}
 	if (share > EXACT) {
-		const cause = `Curves that would need too many keys get fewer, and stray by up to ${rounded(share * 100)}% of their range in`;
+		const cause = `Curves that would need too many keys get fewer, with an error of up to ${rounded(share * 100)}% of their range in`;
 		warnings.addOnLine(element, 'COLLADA_CURVE_RESAMPLED', cause, name);
 	}
 	if (matrix > EXACT) {
-		const cause = `Matrices with a curve for each number are played as poses. A point strays from the curves by up to ${rounded(matrix * 100)}% of its distance from a node in`;
+		const cause = `Matrices with a curve for each number are sampled as poses. A point deviates from the curves by up to ${rounded(matrix * 100)}% of its distance from a node in`;
 		warnings.addOnLine(element, 'COLLADA_MATRIX_RESAMPLED', cause, name);
 	}
 }

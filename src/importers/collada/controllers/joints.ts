@@ -88,7 +88,7 @@ export function bindJoints(
 
 function describeFault(tree: SceneTree, { jointList }: SkinData, name: string, hasNode: boolean): Error {
 	if (hasNode)
-		return jointList.error('IBM_SINGULAR', `has the joint ${quote(name)}, whose inverse bind matrix flattens space.`);
+		return jointList.error('IBM_SINGULAR', `has the joint ${quote(name)}, whose inverse bind matrix is singular.`);
 	const known = tree.nodes.map(({ element: { attributes } }) => attributes.sid ?? attributes.id ?? '');
 	const reason = `has the joint ${quote(name)}, and no node of the scene has that sid, id or name. The nearest are ${quoteAll(nearestNames(name, known))}.`;
 	return jointList.error('DANGLING_NAME', reason);

@@ -73,7 +73,7 @@ export class ColumnReader {
 				this.file.warnings.addOnLine(
 					input,
 					'COLLADA_INPUT_DROPPED',
-					'Vertex inputs that lack numbers or have no equal in glTF are skipped',
+					'Vertex inputs that lack numbers or have no equivalent in glTF are skipped',
 					semantic,
 				);
 				return [];

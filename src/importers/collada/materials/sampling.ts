@@ -32,7 +32,7 @@ export function setSampling(document: Document, file: ColladaFile, info: Texture
 		file.warnings.addOnLine(
 			use.element,
 			'COLLADA_TEXTURE_TURN_DROPPED',
-			'The turn of a texture is skipped for',
+			'The rotation of a texture is ignored for',
 			use.image.label,
 		);
 	if (repeatU === 1 && repeatV === 1 && offsetU === 0 && offsetV === 0) return;

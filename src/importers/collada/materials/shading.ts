@@ -39,7 +39,7 @@ export function listTextureUses(file: ColladaFile, effect: Effect): TextureUses 
 			file.warnings.addOnLine(
 				each,
 				'COLLADA_TEXTURE_DROPPED',
-				`<${each.name}> textures, which glTF has no place for, are skipped in`,
+				`<${each.name}> textures, which glTF has no slot for, are skipped in`,
 				effect.element.label,
 			);
 	}

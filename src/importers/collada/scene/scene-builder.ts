@@ -64,7 +64,7 @@ export class SceneBuilder {
 			this.file.warnings.addOnLine(
 				node,
 				'COLLADA_SHEAR_DROPPED',
-				`Shear of up to ${most.toExponential(1)} is taken for rounding and dropped from`,
+				`Shear of up to ${most.toExponential(1)} is treated as a rounding error and removed from`,
 				node.label,
 			);
 		return scenes;

@@ -49,7 +49,7 @@ export class ClipWriter {
 		animation.setName(name);
 		if (error.degrees > TOLERANCE.degrees * 1.001 || error.share > TOLERANCE.share * 1.001) {
 			const figures = `${Number(error.degrees.toPrecision(2))} degrees and ${error.share.toExponential(1)} of their size`;
-			const cause = `Curves that would need too many keys get fewer, and stray by up to ${figures} in`;
+			const cause = `Curves that would need too many keys get fewer, with an error of up to ${figures} in`;
 			this.file.warnings.addOnLine({}, 'FBX_CURVE_RESAMPLED', cause, name);
 		}
 		return { name, start: span.start, duration: span.end - span.start, keys, error, betweenFrames };

@@ -56,7 +56,8 @@ export function readSkin(file: FbxFile, tree: NodeTree, polygons: Polygons, mesh
 		const worldToBone = () => invert(boneToWorld) ?? new Float64Array(16);
 		const meshToBone = toMatrix(cluster.list('Transform')) ?? multiply(worldToBone(), findBindPose(file, tree, mesh));
 		if (!invert(meshToBone)) {
-			if (hasWeights) throw cluster.error('IBM_SINGULAR', 'was bound with a matrix that flattens its vertices.');
+			if (hasWeights)
+				throw cluster.error('IBM_SINGULAR', 'was bound with a singular matrix, which flattens its vertices.');
 			continue;
 		}
 		if (hasWeights) meshToWorld ??= multiply(boneToWorld, meshToBone);

@@ -97,7 +97,7 @@ function readLayers(polygons: Polygons, skin: SavedPose | undefined): Layers {
 		warn('Smoothing groups are skipped, and meshes without normals are shaded flat. Export normals for');
 	const isPosed = normal && skin && arePosed(polygons, normal, skin);
 	if (isPosed) {
-		const cause = "Normals that fit the saved pose, and not the bind pose's vertices, are turned back in";
+		const cause = "Normals that fit the saved pose, and not the bind pose's vertices, are rotated to the bind pose in";
 		polygons.geometry.warn('FBX_NORMALS_REPAIRED', cause);
 	}
 	const bound = (column: Column | undefined) => (column && isPosed ? turnBack(polygons, column, skin) : column);

@@ -58,7 +58,7 @@ export class Materials {
 		for (const [property, texture] of uses) {
 			// Stingray materials always name the images of their viewport's sky.
 			if (mapped.has(texture) || /TEX_(global_\w+_cube|brdf_lut)$/.test(property)) continue;
-			const cause = `${quote(property)} textures, which glTF has no place for, are skipped in`;
+			const cause = `${quote(property)} textures, which glTF has no slot for, are skipped in`;
 			(object ?? texture).warn('FBX_TEXTURE_DROPPED', cause);
 		}
 		for (const slot of SLOTS) {

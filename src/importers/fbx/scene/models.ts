@@ -29,7 +29,7 @@ export function listModels(file: FbxFile): Model[] {
 	for (const object of objects) {
 		const parents = new Set(object.targetsOf('Model'));
 		if (parents.size > 1)
-			object.warn('FBX_OBJECT_UNSUPPORTED', 'Models with several parents stand only under the first');
+			object.warn('FBX_OBJECT_UNSUPPORTED', 'Models with several parents are placed only under the first');
 		getOrCreate(below, [...parents].at(0), (): FbxObject[] => []).push(object);
 	}
 	const models: Model[] = [];

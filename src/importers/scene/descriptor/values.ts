@@ -19,7 +19,7 @@ const HOMES = new Map(
 		'on a body, or on a child of a compound': ['shape', 'rotation'],
 		'on a body, a child of a compound or the player': ['origin'],
 		'on a shape': ['kind', 'textures'],
-		'on a shape that is no compound': ['dimension'],
+		'on a shape that is not a compound': ['dimension'],
 		'on a compound': ['child'],
 		'in an entry of "textures"': [
 			'file',
@@ -76,7 +76,7 @@ export function readAnnotations({ file, field }: Place, known: readonly string[]
 		const home = HOMES.get(key);
 		const hint = meant === undefined ? home && `It belongs ${home}.` : `Did you mean "${meant}"?`;
 		if (hint === undefined) continue;
-		const say = () => `${quote(key)} is taken as an annotation, and has no effect. ${hint}`;
+		const say = () => `${quote(key)} is treated as an annotation, and has no effect. ${hint}`;
 		remarks.push({ code: 'DESCRIPTOR_MEMBER_IGNORED', place: { file, field: other }, say });
 	}
 	return Object.fromEntries(others.map(({ key, value }) => [key, value]));

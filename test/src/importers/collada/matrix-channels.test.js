@@ -41,7 +41,7 @@ function literalAt(curves, time) {
 const keyCounts = ({ animations, accessors }) => animations[0].samplers.map(({ input }) => accessors[input].count);
 
 function expectStatedError({ at, warnings }, curves) {
-	expect(warnings).toEqual([expect.stringContaining('are played as poses')]);
+	expect(warnings).toEqual([expect.stringContaining('are sampled as poses')]);
 	const stated = Number(/up to ([\d.]+)%/.exec(warnings[0])[1]) / 100;
 	const distances = Array.from({ length: 97 }, (_, step) => step / 64).flatMap((time) => {
 		const wanted = moved(CORNERS, literalAt(curves, time));

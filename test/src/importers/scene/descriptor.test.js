@@ -127,7 +127,7 @@ describe('warnings', () => {
 		[sceneOf({ ...ball, color: 'red' }), '/scene/0/shape/color', 'in an entry of "textures"'],
 		[sceneOf({ ...ball, child: [] }), '/scene/0/shape/child', 'on a compound'],
 		[sceneOf(compound(body(ball, [0, 0, 0], { mass: 2 }))), '/scene/0/shape/child/0/mass', 'on a body in "scene"'],
-		[sceneOf({ ...compound(body(ball)), dimension: [1] }), '/scene/0/shape/dimension', 'that is no compound'],
+		[sceneOf({ ...compound(body(ball)), dimension: [1] }), '/scene/0/shape/dimension', 'that is not a compound'],
 		[sceneOf({ ...compound(body(ball)), textures: [] }), '/scene/0/shape/textures', 'on the shapes of its children'],
 		[withBody({ textures: [] }), '/scene/0/textures', 'on a shape'],
 		[withBody({ camera: {} }), '/scene/0/camera', 'at the top of the file'],

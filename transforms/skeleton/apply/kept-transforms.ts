@@ -36,7 +36,7 @@ function findKeptScale(node: Node, { hold }: NodePlan): Omit<KeptTransform, 'nod
 	}
 	if (hold.scale) return { reason: hold.scale, amount };
 	if (scale.some((size) => size < 0)) return { reason: 'is mirrored', amount };
-	if (scale.some((size) => size < UNIT)) return { reason: 'is scaled to nothing', amount };
+	if (scale.some((size) => size < UNIT)) return { reason: 'has a scale of 0', amount };
 	return {
 		reason: hold.axes ? `is scaled unevenly, and ${hold.axes}` : 'is scaled unevenly, above nodes that turn',
 		amount,
@@ -55,7 +55,7 @@ function listKeptOf(node: Node, nodePlan: NodePlan): Omit<KeptTransform, 'node'>
 		const isPivot = movesInClips(node, 'rotation') || movesInClips(node, 'scale');
 		kept.push({
 			path: 'translation',
-			reason: hold.axes ?? (isPivot ? 'is the pivot of a clip' : 'is scaled to nothing'),
+			reason: hold.axes ?? (isPivot ? 'is the pivot of a clip' : 'has a scale of 0'),
 		});
 	}
 	return kept;
@@ -101,5 +101,5 @@ export function warnOfUnknownLengths(document: Document, plan: Plan): void {
 	const unknown = [...names].filter((name) => !isDescribed(name));
 	if (unknown.length === 0) return;
 	const finding = `Nodes that ${quoteAll(unknown)} uses have a new scale`;
-	warn(document, 'LENGTHS_NOT_SCALED', `${finding}. Any lengths that it holds in their spaces are as they were.`);
+	warn(document, 'LENGTHS_NOT_SCALED', `${finding}. Any lengths that it stores in their local spaces are not updated.`);
 }
