@@ -3,6 +3,8 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
+export const BANNER = '/* The licences of the bundled libraries are in licences.txt. */';
+
 function noticeOf(folder) {
 	const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
 	const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
@@ -11,8 +13,11 @@ function noticeOf(folder) {
 	return [`${name} ${version} (${license})`, ...texts].join('\n\n');
 }
 
-/** `options` are esbuild's. `ownFolders` are packages to credit beside those in node_modules. */
-export async function bundlePage({ external = [], ...options }, ownFolders = []) {
+/**
+ * `options` are esbuild's. `ownFolders` are packages to credit beside those that it bundles, and `ownNotices` are whole
+ * notices, for what is no package.
+ */
+export async function bundlePage({ external = [], ...options }, ownFolders = [], ownNotices = []) {
 	const { metafile } = await build({
 		bundle: true,
 		splitting: true,
@@ -22,7 +27,7 @@ export async function bundlePage({ external = [], ...options }, ownFolders = [])
 		target: 'es2023',
 		minify: true,
 		legalComments: 'none',
-		banner: { js: '/* The licences of the bundled libraries are in licences.txt. */' },
+		banner: { js: BANNER },
 		loader: { '.html': 'copy', '.svg': 'copy' },
 		metafile: true,
 		logLevel: 'warning',
@@ -30,6 +35,6 @@ export async function bundlePage({ external = [], ...options }, ownFolders = [])
 	});
 	const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
 	const folders = new Set(bundled.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
-	const notices = [...ownFolders, ...[...folders].sort()].map(noticeOf);
+	const notices = [...new Set([...ownFolders, ...[...folders].sort()])].map(noticeOf).concat(ownNotices);
 	writeFileSync(join(options.outdir, 'licences.txt'), `${notices.join(`\n\n${'='.repeat(80)}\n\n`)}\n`);
 }

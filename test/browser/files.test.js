@@ -107,7 +107,8 @@ it('draws a mirrored skin right side out, and says which textures it leaves out'
 		for (const { bufferView } of json.images) json.bufferViews[bufferView] = { buffer: 0, byteLength: 64 };
 	});
 	saveByRename(path, packed);
-	await viewer.until(() => viewer.text('#export')).toContain('KTX2 textures are not drawn.');
+	await viewer.until(() => viewer.text('#problems')).toContain('cannot be decoded');
 	await viewer.settle();
+	expect(viewer.takeFaults()).toEqual([expect.stringContaining("Couldn't load texture")]);
 	expect((await viewer.picture()).where((r, _, b) => r > 150 && b > 0.9 * r).count).toBeGreaterThan(5000);
 });

@@ -1,9 +1,11 @@
 // Headless Chromium on the viewer.
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import sharp from 'sharp';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { launchChromium } from './chromium.js';
-import { serve } from './viewer.js';
+import { saveByRename, serve } from './viewer.js';
 
 /** A pixel counts as changed past this, of 255. */
 const NOTICEABLE = 24;
@@ -125,7 +127,7 @@ export function useBrowser(contextOptions = {}) {
 		await context.newPage();
 	});
 	afterAll(() => browser?.close());
-	return async (server, viewport = { width: 860, height: 560 }, fragment = '') => {
+	return async (server, viewport = { width: 860, height: 560 }, fragment = '', whenDone = onTestFinished) => {
 		const page = await context.newPage();
 		await page.setViewportSize(viewport);
 		const faults = [];
@@ -136,7 +138,7 @@ export function useBrowser(contextOptions = {}) {
 			'request',
 			(request) => request.url().includes(new URL(server.address).origin) || faults.push(request.url()),
 		);
-		onTestFinished(async () => {
+		whenDone(async () => {
 			await page.close();
 			expect(faults).toEqual([]);
 		});
@@ -152,4 +154,31 @@ export function useViewer() {
 	const visit = useBrowser();
 	return async (inputs, { viewport, fragment, ...options } = {}) =>
 		visit(await serve(inputs, options), viewport, fragment);
+}
+
+/**
+ * One server and one small page for all the tests of a file. Returns a function that saves a model under a name in the
+ * served folder, opens it from the Model list, and gives the page.
+ */
+export function useSharedViewer() {
+	const visit = useBrowser();
+	const endings = [];
+	const whenDone = (end) => endings.unshift(end);
+	let folder;
+	let viewer;
+	beforeAll(async () => {
+		folder = mkdtempSync(join(tmpdir(), 'gltf-rig-'));
+		whenDone(() => rmSync(folder, { recursive: true }));
+		// The page has a list of models only where there are two.
+		for (const name of ['blank.gltf', 'empty.gltf']) saveByRename(join(folder, name), { asset: { version: '2.0' } });
+		viewer = await visit(await serve([folder], {}, whenDone), SMALL, '', whenDone);
+	});
+	afterAll(async () => {
+		for (const end of endings) await end();
+	});
+	return async (name, glb) => {
+		if (glb) saveByRename(join(folder, name), glb);
+		await viewer.choose('Model', name);
+		return viewer;
+	};
 }

@@ -9,8 +9,8 @@ import { fixture, ROOT, save, scratch } from './harness.js';
 
 export const BIN = join(ROOT, 'dist/src/cli/bin.js');
 
-/** A server that lasts as long as the test. `call` asks it as the page does. */
-export async function serve(inputs, options = {}) {
+/** A server that lasts as long as the test, unless `whenDone` ends it. `call` asks it as the page does. */
+export async function serve(inputs, options = {}, whenDone = onTestFinished) {
 	const { address, close } = await startViewer({ inputs, port: 0, isComparing: false, ...options });
 	const server = {
 		address,
@@ -29,7 +29,7 @@ export async function serve(inputs, options = {}) {
 			return { ...JSON.parse(form.get('report')), models };
 		},
 	};
-	onTestFinished(server.close);
+	whenDone(server.close);
 	return server;
 }
 

@@ -1,5 +1,6 @@
 import { messageOf } from '../../../extensions/diagnostics/rig-error.js';
 import { followAddressBar } from './address/address-bar.js';
+import { AppearanceControls } from './bars/appearance.js';
 import { ExportBar } from './bars/export.js';
 import { addFileBars } from './bars/files.js';
 import { addToolbar } from './bars/toolbar.js';
@@ -20,7 +21,8 @@ function start(): void {
 	const studio = new Studio();
 	addFileBars(studio);
 	addTransport(studio);
-	const tabs = new Tabs(studio);
+	const appearance = new AppearanceControls(studio, () => tabs.rebuild());
+	const tabs: Tabs = new Tabs(studio);
 	const check: CheckPanel = new CheckPanel(studio, () => tabs.active === check && tabs.rebuild());
 	tabs.add(
 		new ComparePanel(studio),
@@ -32,6 +34,7 @@ function start(): void {
 	);
 	new ExportBar(studio);
 	addKeys(studio, addToolbar(studio, new Overlay(studio, tabs), new Driver(studio)));
+	studio.on('load', () => appearance.appendTo(byId('toolbar')));
 	followAddressBar(studio);
 	void studio.session.watch();
 }

@@ -74,11 +74,11 @@ export class Poser {
 
 	/** A chosen morph weight stands for the file's own, so a clip that animates it wins. */
 	apply(clip: Clip | undefined, time: number): void {
-		const { weights } = this.figure.pose.set({ clip, time, offsets: this.offsets });
+		const pose = this.figure.pose.set({ clip, time, offsets: this.offsets });
 		const animated = new Set(clip?.tracks.filter(({ path }) => path === 'weights').map(({ node }) => node));
 		for (const [name, value] of this.choice.morphs)
 			for (const { node, target } of this.morphs.get(name) ?? [])
-				if (!animated.has(node)) weights.get(node)?.set([value], target);
+				if (!animated.has(node) && !pose.pointsAtWeight(node, target)) pose.weights.get(node)?.set([value], target);
 	}
 
 	weightOf(name: string): number {

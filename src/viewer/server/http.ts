@@ -20,6 +20,7 @@ const TYPES: Record<string, string> = {
 	'.css': 'text/css',
 	'.svg': 'image/svg+xml',
 	'.txt': 'text/plain',
+	'.wasm': 'application/wasm',
 };
 
 const HEADERS = {
@@ -33,10 +34,16 @@ const HEADERS = {
 	'Cache-Control': 'no-store',
 };
 
+/** The KTX2 transcoder compiles strings to functions. Its worker alone may do that, and may load or send nothing. */
+const OWN_HEADERS: Record<string, Record<string, string>> = {
+	'ktx2-worker.js': { 'Content-Security-Policy': "default-src 'none'; script-src 'unsafe-eval'" },
+};
+
 interface Reply {
 	status: number;
 	type: string;
 	body: Uint8Array | string;
+	headers?: Record<string, string>;
 }
 
 type Route = { method: 'GET' | 'POST'; answer(request: IncomingMessage): Reply | Promise<Reply> };
@@ -51,7 +58,8 @@ async function assetRoutes(): Promise<[string, Route][]> {
 	});
 	return Promise.all(
 		names.map(async (name): Promise<[string, Route]> => {
-			const reply = { status: 200, type: TYPES[extname(name)], body: await readFile(join(folder, name)) };
+			const body = await readFile(join(folder, name));
+			const reply = { status: 200, type: TYPES[extname(name)], body, headers: OWN_HEADERS[name] };
 			return [name === 'index.html' ? '/' : `/${name}`, { method: 'GET', answer: () => reply }];
 		}),
 	);
@@ -95,11 +103,12 @@ export async function createListener(handlers: Handlers): Promise<RequestListene
 		return route.answer(request);
 	};
 	return async (request, response) => {
-		const { status, type, body } = await replyTo(request).catch((error) =>
+		const { status, type, body, headers } = await replyTo(request).catch((error) =>
 			refusal(error instanceof RigError ? 400 : 500, describeError(error)),
 		);
 		response.writeHead(status, {
 			...HEADERS,
+			...headers,
 			'Content-Type': type.startsWith('text/') ? `${type}; charset=utf-8` : type,
 		});
 		response.end(body);

@@ -42,7 +42,7 @@ function listProblems({ failure, listing, shown, compared, figures, notes }: Ses
 	return [
 		...[...own].map((error) => error && paragraph('error', error)),
 		shown?.error && figures.length > 0 && paragraph('dim', "The files are shown without build's changes."),
-		...[...new Set(figures.flatMap((figure) => figure.notes))].map((note) => paragraph('warning', note)),
+		...[...new Set(figures.flatMap((figure) => figure.lostImages))].map((note) => paragraph('warning', note)),
 		others.length > 0 && folded,
 		...[...(listing?.notes ?? []), ...notes].map((note) => paragraph('warning', note)),
 	];

@@ -1,4 +1,4 @@
-import { Mesh, type Vector2, Vector3 } from 'three';
+import { Mesh, type Vector2, type Vector3 } from 'three';
 import { pluralize } from '../../../../extensions/util/text.js';
 import { type Child, dropdown, element, fill, heading, labelled, paragraph, row } from '../dom.js';
 import { forEachWeight, listWeights } from '../saved-weights.js';
@@ -22,8 +22,8 @@ interface Probe {
 	vertex: number;
 }
 
-function positionOf({ surface: { object }, vertex }: Probe): Vector3 {
-	return new Vector3().fromBufferAttribute(object.geometry.attributes.position, vertex).applyMatrix4(object.matrix);
+function positionOf({ surface, vertex }: Probe): Vector3 {
+	return surface.positionOf(vertex);
 }
 
 /** A heat map of the chosen joint's weights, and the influences of a vertex that is clicked. */

@@ -1,60 +1,77 @@
-import type { Document, Node } from '@gltf-transform/core';
-import type { InstancedMesh as Instancing, Visibility } from '@gltf-transform/extensions';
-import { Box3, Group, type Material, Mesh, MeshStandardMaterial, Texture, Vector3 } from 'three';
-import { getOrCreate, indexOfEach } from '../../../../extensions/util/collections.js';
-import { vertexBuffer } from '../../../../transforms/rig/deform.js';
-import { Pose } from '../../../../transforms/rig/pose.js';
-import { listShownRoots } from '../../../../transforms/rig/rig.js';
+import type { Document } from '@gltf-transform/core';
+import { Box3, Group, Mesh, Vector3 } from 'three';
+import { getOrCreate } from '../../../../extensions/util/collections.js';
 import { RigSnapshot } from '../../../../transforms/rig/snapshot.js';
-import { heatMaterial } from './heat.js';
-import { type ReadGlb, readGlb } from './read-glb.js';
+import { countTriangles } from '../../../../transforms/rig/triangles.js';
+import { Lamps, MOST_LAMPS } from './lamps.js';
+import { Materials } from './materials.js';
+import { PointedPose, PointerClips } from './pointers/pointer-clips.js';
+import { PoseTexture } from './pose-texture.js';
+import { Presence } from './presence.js';
+import { readGlb } from './read-glb.js';
+import { type ReadMaterials, readMaterials } from './read-materials.js';
 import { Surface } from './surface.js';
 
-/** The default scene's nodes, less those that are switched off. */
-function listShownNodes(document: Document): Set<Node> {
-	const isOn = (node: Node) => node.getExtension<Visibility>('KHR_node_visibility')?.getVisible() ?? true;
-	const shown = new Set(listShownRoots(document).filter(isOn));
-	for (const node of shown) for (const child of node.listChildren().filter(isOn)) shown.add(child);
-	return shown;
+/** Which of the things that a file offers are drawn. What a figure does not have counts as its default. */
+export interface Appearance {
+	variant?: string;
+	/** Of detail, where 0 is the highest. */
+	level: number;
+	/** Whether the file's own lights shine. By default they do where a clip animates one. */
+	isLit?: boolean;
 }
 
 /** A loaded model: the suite's own rig and pose, and a flat list of three.js objects that show them. */
 export class Figure {
-	readonly document: Document;
 	readonly model: RigSnapshot;
-	readonly pose: Pose;
+	readonly pose: PointedPose;
 	readonly group = new Group();
-	readonly surfaces: Surface[] = [];
-	readonly extensionsUsed: string[];
-	/** What the picture leaves out. */
+	/** Those of the chosen level of detail that are drawn, at rest or in some clip. */
+	surfaces: Surface[] = [];
+	/** All that the picture leaves out, for the report. */
 	readonly notes: string[];
-	private readonly heatMaterials = new Map<Material, Material>();
-	private readonly buffers: Float64Array[];
+	/** Those of the notes that are about images. */
+	readonly lostImages: string[];
+	readonly lamps: Lamps;
+	private readonly materials: Materials;
+	private readonly presence: Presence;
+	private readonly pointers: PointerClips;
+	private readonly poseTexture: PoseTexture;
+	/** By the index of the instance. A lower level's are made when it is first chosen. */
+	private readonly made = new Map<number, Surface>();
+	private level = 0;
 
 	static async load(glb: Uint8Array<ArrayBuffer>): Promise<Figure> {
-		const read = await readGlb(glb);
-		return new Figure(read, await read.parser.getDependencies('material'));
+		const document = await readGlb(glb);
+		const used = document.getRoot().listExtensionsUsed();
+		const names = used.map(({ extensionName }) => extensionName);
+		return new Figure(document, names, await readMaterials(glb, names));
 	}
 
-	private constructor({ document, parser, extensionsUsed, notes }: ReadGlb, materials: Material[]) {
-		[this.document, this.extensionsUsed, this.notes] = [document, extensionsUsed, [...notes]];
-		this.model = new RigSnapshot(document);
-		this.pose = new Pose(this.model.rig).set({ offsets: this.model.offsets });
-		this.buffers = [vertexBuffer(this.model.instances), vertexBuffer(this.model.instances)];
-		const shown = listShownNodes(document);
-		const indices = indexOfEach(document.getRoot().listMaterials());
-		// glTF's default is a white metal, in which no shape can be made out.
-		const clay = new MeshStandardMaterial({ color: 0xb8b8b8, roughness: 0.8 });
-		for (const instance of this.model.instances) {
-			const [node, own] = [this.model.rig.nodes[instance.node], instance.primitive.getMaterial()];
-			if (!shown.has(node)) continue;
-			const material = (own && materials[indices.get(own) ?? -1]) ?? clay;
-			const surface = new Surface(instance, material, node.getExtension<Instancing>('EXT_mesh_gpu_instancing'));
-			parser.assignFinalMaterial(surface.object as Mesh);
-			surface.material = surface.object.material;
-			this.surfaces.push(surface);
-			this.group.add(surface.object);
-		}
+	private constructor(
+		readonly document: Document,
+		readonly extensionsUsed: string[],
+		read: ReadMaterials,
+	) {
+		this.model = RigSnapshot.sharing(document);
+		this.pose = new PointedPose(this.model.rig).set({ offsets: this.model.offsets });
+		this.poseTexture = new PoseTexture(this.model);
+		this.materials = new Materials(document, read);
+		this.presence = new Presence(document, this.model.rig);
+		this.pointers = new PointerClips(document, this.model, this.pose, this.presence, this.materials);
+		this.lamps = new Lamps(this.model.rig, this.presence.markShown(0, this.pointers.switched));
+		this.group.add(this.lamps.group);
+		this.lostImages = [...read.lostImages];
+		this.notes = [...this.lostImages, ...this.pointers.notes];
+		if (read.originals.some((material) => read.mtoon?.hasUvAnimation(material)))
+			this.notes.push("MToon's UV animation moves only with a clip's time.");
+		if (this.lamps.count > MOST_LAMPS)
+			this.notes.push(`Only the first ${MOST_LAMPS} of the file's ${this.lamps.count} lights can be switched on.`);
+		this.appear({ level: 0 });
+	}
+
+	get variants(): string[] {
+		return this.materials.variants;
 	}
 
 	get hasPhysics(): boolean {
@@ -80,17 +97,52 @@ export class Figure {
 		return out.fromArray(this.pose.world(node), 12);
 	}
 
-	/** Moves the surfaces to the pose. */
-	update(): void {
-		for (const surface of this.surfaces) surface.update(this.pose, this.buffers);
+	/** The number of triangles in each level of detail, at rest. */
+	countLevels(): number[] {
+		return Array.from({ length: this.presence.levelCount }, (_, level) => {
+			const shown = this.presence.markShown(level);
+			return this.model.drawn.reduce((sum, { node, geometry }) => sum + shown[node] * countTriangles(geometry), 0);
+		});
 	}
 
-	/** Of the surfaces as they were last updated; of one node's, if it is given. It is empty where there are none. */
+	/** Any heat map must be painted again after it. */
+	appear({ variant, level, isLit = this.pointers.animatesLights }: Appearance): void {
+		const wanted = this.presence.markShown(level, this.pointers.switched);
+		this.level = level;
+		this.lamps.group.visible = isLit && this.lamps.count > 0;
+		this.surfaces = this.model.instances.flatMap((instance, index) =>
+			wanted[instance.node]
+				? getOrCreate(this.made, index, () => new Surface(instance, this.pose, this.poseTexture))
+				: [],
+		);
+		for (const surface of this.surfaces) this.materials.dress(surface, variant);
+		this.update();
+	}
+
+	/** Brings the picture to the pose, and to what the pose's clip does to materials, lights and visibility. */
+	update(): void {
+		const { pose, group } = this;
+		this.pointers.update();
+		this.materials.update(pose.instant.time ?? 0);
+		this.poseTexture.update(pose);
+		const shown = this.presence.markShown(this.level);
+		this.lamps.update(pose, shown);
+		for (const surface of this.made.values()) {
+			const isShown = shown[surface.instance.node] === 1;
+			if (isShown !== surface.isShown) group[isShown ? 'add' : 'remove'](surface.object);
+			surface.update();
+		}
+	}
+
+	/**
+	 * Of the surfaces that are drawn; of one node's, if it is given. It is empty where there are none. It skins them on
+	 * the processor, so it is not for every frame.
+	 */
 	bounds(node?: number): Box3 {
 		const box = new Box3();
-		for (const { object, instance } of this.surfaces) {
-			if (node !== undefined && instance.node !== node) continue;
-			const own = new Box3().expandByObject(object);
+		for (const surface of this.surfaces) {
+			if (!surface.isShown || (node !== undefined && surface.instance.node !== node)) continue;
+			const own = surface.bounds();
 			if (Number.isFinite(own.min.length() + own.max.length())) box.union(own);
 		}
 		return box;
@@ -99,18 +151,15 @@ export class Figure {
 	/** Shows a heat map, whose values `fillHeat` writes. Without it, the figure has its own materials again. */
 	paint(fillHeat?: (surface: Surface, heat: Float32Array) => void): void {
 		for (const surface of this.surfaces) {
-			const { object, material } = surface;
-			if (!(object instanceof Mesh)) continue;
-			object.material = fillHeat ? getOrCreate(this.heatMaterials, material, heatMaterial) : material;
+			if (!(surface.object instanceof Mesh)) continue;
+			surface.showHeat(fillHeat !== undefined);
 			fillHeat?.(surface, surface.heat());
 		}
 	}
 
 	dispose(): void {
-		for (const { object } of this.surfaces) object.geometry.dispose();
-		for (const material of new Set([...this.surfaces.map((each) => each.material), ...this.heatMaterials.values()])) {
-			for (const value of Object.values(material)) if (value instanceof Texture) value.dispose();
-			material.dispose();
-		}
+		for (const surface of this.made.values()) surface.dispose();
+		this.materials.dispose();
+		this.poseTexture.texture.dispose();
 	}
 }

@@ -9,9 +9,20 @@ ShaderChunk.lights_fragment_maps += `
 	radiance += mix( 0.08, 0.6, smoothstep( - blur, blur, dot( mirrored, viewMatrix[ 1 ].xyz ) ) );
 #endif`;
 
-/** A sky, and a key light that goes with the camera, so that no side of a model is in the dark. */
-export function addLight(scene: Object3D, camera: Camera): void {
-	const key = new DirectionalLight(0xfff6ea, 2.1);
+const [KEY, SKY] = [2.1, 1.6];
+const DIMMED = 0.3;
+
+/**
+ * A sky, and a key light that goes with the camera, so that no side of a model is in the dark. Returns a function that
+ * dims them.
+ */
+export function addLight(scene: Object3D, camera: Camera): (isDim: boolean) => void {
+	const key = new DirectionalLight(0xfff6ea, KEY);
 	key.position.set(-0.7, 0.9, 1);
-	scene.add(new HemisphereLight(0xf2f6ff, 0x96918c, 1.6), camera.add(key, key.target));
+	const sky = new HemisphereLight(0xf2f6ff, 0x96918c, SKY);
+	scene.add(sky, camera.add(key, key.target));
+	return (isDim) => {
+		key.intensity = isDim ? KEY * DIMMED : KEY;
+		sky.intensity = isDim ? SKY * DIMMED : SKY;
+	};
 }

@@ -1,133 +1,117 @@
-import { type Accessor, Primitive } from '@gltf-transform/core';
-import type { InstancedMesh as Instancing } from '@gltf-transform/extensions';
 import {
+	Box3,
 	BufferAttribute,
-	BufferGeometry,
-	DynamicDrawUsage,
 	InstancedMesh,
-	Line,
-	LineLoop,
-	LineSegments,
+	type Intersection,
 	type Material,
-	Matrix4,
 	Mesh,
-	Points,
-	Quaternion,
+	MeshBasicMaterial,
+	type Raycaster,
 	Vector3,
 } from 'three';
 import { getOrCreate } from '../../../../extensions/util/collections.js';
-import { valuesOf } from '../../../../transforms/rig/accessors.js';
 import { deformInto } from '../../../../transforms/rig/deform.js';
+import { listPlacements } from '../../../../transforms/rig/gpu-instances.js';
 import type { Pose } from '../../../../transforms/rig/pose.js';
 import type { Instance } from '../../../../transforms/rig/snapshot.js';
-import { listTriangleCorners } from '../../../../transforms/rig/triangles.js';
+import { Deformation } from './deformation.js';
+import { type Drawable, drawablesFor, geometryOf } from './drawable.js';
+import { heatMaterial } from './heat.js';
+import type { PoseTexture } from './pose-texture.js';
+import { PosedTwin } from './posed-twin.js';
 
-const ATTRIBUTE_NAMES = Object.entries({
-	POSITION: 'position',
-	NORMAL: 'normal',
-	TANGENT: 'tangent',
-	COLOR_0: 'color',
-	TEXCOORD_0: 'uv',
-	TEXCOORD_1: 'uv1',
-	TEXCOORD_2: 'uv2',
-	TEXCOORD_3: 'uv3',
-});
-const { POINTS, LINES, LINE_LOOP, LINE_STRIP } = Primitive.Mode;
-const LINE_KINDS = { [LINES]: LineSegments, [LINE_LOOP]: LineLoop, [LINE_STRIP]: Line };
+/** A camera that sees this layer draws the wireframe. */
+export const WIRE_LAYER = 1;
+/** After every surface, since it writes no depth. */
+const WIRE_ORDER = 1000;
+const WIRES = new MeshBasicMaterial({ color: 0, wireframe: true, transparent: true, opacity: 0.4, depthWrite: false });
 
-/** What several surfaces share goes to the graphics card once. */
-const shared = new WeakMap<Accessor | Primitive, BufferAttribute>();
+const point = new Float64Array(3);
 
-function attributeOf(accessor: Accessor): BufferAttribute {
-	return getOrCreate(
-		shared,
-		accessor,
-		() => new BufferAttribute(new Float32Array(valuesOf(accessor)), accessor.getElementSize()),
-	);
-}
-
-function indexOf(primitive: Primitive): BufferAttribute | null {
-	if (!shared.has(primitive)) {
-		const indices = listTriangleCorners(primitive) ?? primitive.getIndices()?.getArray();
-		if (indices) shared.set(primitive, new BufferAttribute(new Uint32Array(indices), 1));
-	}
-	return shared.get(primitive) ?? null;
-}
-
-function instancedMesh(
-	geometry: BufferGeometry,
-	material: Material,
-	instancing: Instancing,
-): Mesh<BufferGeometry, Material> {
-	const [move, turn, scale] = ['TRANSLATION', 'ROTATION', 'SCALE'].map((name) => instancing.getAttribute(name));
-	const mesh = new InstancedMesh(geometry, material, instancing.listAttributes()[0]?.getCount() ?? 0);
-	for (let copy = 0; copy < mesh.count; copy++) {
-		const matrix = new Matrix4().compose(
-			new Vector3().fromArray(move?.getElement(copy, []) ?? [0, 0, 0]),
-			new Quaternion().fromArray(turn?.getElement(copy, []) ?? [0, 0, 0, 1]),
-			new Vector3().fromArray(scale?.getElement(copy, []) ?? [1, 1, 1]),
-		);
-		mesh.setMatrixAt(copy, matrix);
-	}
-	return mesh;
+/** How a surface is drawn. */
+export interface Look {
+	material: Material;
+	/** Of MToon: a second pass, and a place in the order of drawing. */
+	outline?: Material;
+	renderOrder?: number;
 }
 
 /**
- * One primitive on one node. A skinned or morphed one is deformed by the code that `diff` measures with, and not by
- * the graphics card, whose shaders stop at four influences.
+ * One primitive on one node. The graphics card deforms it, so its geometry's attributes are never posed. `positionOf`,
+ * `bounds` and a ray cast at `object` are: the processor works those out when they are asked for.
  */
 export class Surface {
-	readonly object: Mesh<BufferGeometry, Material> | Line<BufferGeometry, Material> | Points<BufferGeometry, Material>;
+	readonly object: Drawable;
+	readonly deformation?: Deformation;
 	/** Its own material, while a heat map takes its place. */
 	material: Material;
-	private readonly isDeformed: boolean;
+	private readonly wires?: Drawable;
+	private outline?: Drawable;
+	private readonly heatMaterials = new Map<Material, Material>();
+	private readonly create: ReturnType<typeof drawablesFor>;
+	private readonly twin: PosedTwin;
 
 	constructor(
 		readonly instance: Instance,
-		material: Material,
-		instancing: Instancing | null,
+		private readonly pose: Pose,
+		poseTexture: PoseTexture,
 	) {
-		const { primitive, binding } = instance;
-		const geometry = new BufferGeometry().setIndex(indexOf(primitive));
-		this.isDeformed = !instancing && (binding !== null || primitive.listTargets().length > 0);
-		for (const [semantic, name] of ATTRIBUTE_NAMES) {
-			const accessor = primitive.getAttribute(semantic);
+		const { primitive, binding, node } = instance;
+		const geometry = geometryOf(primitive);
+		this.create = drawablesFor(primitive, listPlacements(pose.rig.nodes[node]));
+		if (binding || primitive.listTargets().length > 0) {
+			this.deformation = new Deformation(instance, poseTexture);
 			// Without tangents, the shader derives them from the deformed triangles.
-			if (!accessor || (this.isDeformed && name === 'tangent')) continue;
-			const isRewritten = this.isDeformed && (name === 'position' || name === 'normal');
-			const attribute = attributeOf(accessor);
-			geometry.setAttribute(name, isRewritten ? attribute.clone().setUsage(DynamicDrawUsage) : attribute);
+			geometry.setAttribute('spans', this.deformation.lists.spans).deleteAttribute('tangent');
 		}
-		const mode = primitive.getMode();
-		if (mode === POINTS) this.object = new Points(geometry, material);
-		else if (mode in LINE_KINDS) this.object = new LINE_KINDS[mode](geometry, material);
-		else this.object = instancing ? instancedMesh(geometry, material, instancing) : new Mesh(geometry, material);
+		this.object = this.create(geometry);
 		this.object.matrixAutoUpdate = false;
-		this.object.frustumCulled = !this.isDeformed;
-		this.material = material;
-	}
-
-	/** The two buffers have room for its vertices. */
-	update(pose: Pose, buffers: readonly Float64Array[]): void {
-		const { matrix, geometry } = this.object;
-		matrix.fromArray(pose.world(this.instance.node));
-		if (this.isDeformed) {
-			// The vertices are in world space. A mirrored node turns its triangles over, which three.js reads off the matrix.
-			const mirror = matrix.determinant() < 0 ? -1 : 1;
-			matrix.makeScale(mirror, 1, 1);
-			const [positions, normals] = buffers.map((buffer) => buffer.subarray(0, 3 * this.instance.geometry.count));
-			deformInto(this.instance, pose, positions, this.instance.geometry.normals && normals);
-			this.upload('position', positions, mirror);
-			this.upload('normal', normals, mirror);
-			geometry.boundingBox = null;
-			geometry.boundingSphere = null;
+		this.object.frustumCulled = !this.deformation;
+		this.object.raycast = (raycaster, hits) => this.raycast(raycaster, hits);
+		this.material = this.object.material;
+		this.twin = new PosedTwin(instance, pose, this.create(geometry), this.deformation);
+		if (this.object instanceof Mesh) {
+			this.wires = this.addPass(this.deformation?.addTo(WIRES.clone()) ?? WIRES);
+			this.wires.layers.set(WIRE_LAYER);
+			this.wires.renderOrder = WIRE_ORDER;
 		}
-		this.object.matrixWorld.copy(matrix);
 	}
 
-	/** Where a vertex is now, in world space. Ask this, and not the geometry, whose attributes need not be posed. */
+	/** False while the file hides it, or another level of detail stands in its place. */
+	get isShown(): boolean {
+		return this.object.parent !== null;
+	}
+
+	wear({ material, outline, renderOrder = 0 }: Look): void {
+		this.material = material;
+		this.object.material = material;
+		this.outline?.removeFromParent();
+		this.outline = outline && this.addPass(outline);
+		for (const object of [this.object, this.outline]) if (object) object.renderOrder = renderOrder;
+	}
+
+	/** Follows the pose. The vertices are left to the graphics card. */
+	update(): void {
+		const { object, instance, deformation } = this;
+		object.matrix.fromArray(this.pose.world(instance.node));
+		if (deformation && instance.binding) {
+			// The vertices are in world space. A mirrored node turns its triangles over, which three.js reads off the matrix.
+			deformation.mirror.value = object.matrix.determinant() < 0 && !(object instanceof InstancedMesh) ? -1 : 1;
+			object.matrix.makeScale(deformation.mirror.value, 1, 1);
+		}
+		object.matrixWorld.copy(object.matrix);
+		this.twin.isStale = true;
+	}
+
+	/** Where a vertex is now, in world space. */
 	positionOf(vertex: number, out = new Vector3()): Vector3 {
-		return out.fromBufferAttribute(this.object.geometry.attributes.position, vertex).applyMatrix4(this.object.matrix);
+		deformInto(this.instance, this.pose, point, null, { first: vertex });
+		return out.fromArray(point);
+	}
+
+	/** In world space. A deformed surface takes a pass over its vertices, once for each pose. */
+	bounds(): Box3 {
+		return new Box3().expandByObject(this.twin.of(this.object));
 	}
 
 	/** One number for each vertex. It is sent to the graphics card again after each call. */
@@ -139,12 +123,32 @@ export class Surface {
 		return geometry.attributes.heat.array as Float32Array;
 	}
 
-	private upload(name: string, values: Float64Array, mirror: number): void {
-		const attribute = this.object.geometry.attributes[name];
-		if (!attribute) return;
-		const { array } = attribute;
-		array.set(values);
-		if (mirror < 0) for (let at = 0; at < array.length; at += 3) array[at] = -array[at];
-		attribute.needsUpdate = true;
+	/** Shows the heat map, or its own material again. */
+	showHeat(isOn: boolean): void {
+		const create = (own: Material) => this.deformation?.addTo(heatMaterial(own)) ?? heatMaterial(own);
+		this.object.material = isOn ? getOrCreate(this.heatMaterials, this.material, create) : this.material;
+		if (this.outline) this.outline.visible = !isOn;
+	}
+
+	/** The materials of its looks are their maker's to dispose of. */
+	dispose(): void {
+		this.object.geometry.dispose();
+		this.deformation?.lists.texture.dispose();
+		if (this.deformation) this.wires?.material.dispose();
+		for (const material of this.heatMaterials.values()) material.dispose();
+	}
+
+	/** Draws the same vertices once more, wherever `object` is drawn. */
+	private addPass(material: Material): Drawable {
+		const pass = this.create(this.object.geometry, material);
+		Object.assign(pass, { matrixAutoUpdate: false, matrixWorld: this.object.matrixWorld, raycast() {} });
+		pass.frustumCulled = this.object.frustumCulled;
+		this.object.add(pass);
+		return pass;
+	}
+
+	private raycast(raycaster: Raycaster, hits: Intersection[]): void {
+		if (!this.isShown) return;
+		for (const hit of raycaster.intersectObject(this.twin.of(this.object))) hits.push({ ...hit, object: this.object });
 	}
 }

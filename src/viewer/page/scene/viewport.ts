@@ -1,8 +1,9 @@
-import { Box3, Color, Group, MeshBasicMaterial, Raycaster, Scene, Vector2, Vector3, WebGLRenderer } from 'three';
+import { Box3, Color, Group, Raycaster, Scene, Vector2, Vector3, WebGLRenderer } from 'three';
 import { Camera } from './camera.js';
 import type { Figure } from './figure.js';
 import { createGrid } from './grid.js';
 import { addLight } from './light.js';
+import { WIRE_LAYER } from './surface.js';
 
 const BACKGROUND = 0x30343c;
 /** A press that moves further than this, in pixels, is a drag and no click. */
@@ -18,23 +19,22 @@ export class Viewport {
 	isWireframe = false;
 	private readonly renderer: WebGLRenderer;
 	private readonly scene = new Scene();
-	private readonly stage = new Scene();
+	private readonly stage = new Group();
 	private readonly grid = createGrid();
-	private readonly wires = new MeshBasicMaterial({ color: 0, wireframe: true, transparent: true, opacity: 0.4 });
+	/** Dims the viewer's own light, so that a file's lights can be seen, or brings it back. */
+	readonly dimLight: (isDim: boolean) => void;
 
 	constructor(
 		readonly canvas: HTMLCanvasElement,
 		onChange: () => void,
 	) {
-		// The kept buffer lets the wireframe be a second pass, and the picture be read back.
+		// The kept buffer lets the picture be read back.
 		this.renderer = new WebGLRenderer({ canvas, antialias: true, preserveDrawingBuffer: true });
 		this.renderer.autoClear = false;
 		this.renderer.setClearColor(new Color(BACKGROUND));
 		this.camera = new Camera(canvas, onChange);
-		addLight(this.scene, this.camera.lens);
+		this.dimLight = addLight(this.scene, this.camera.lens);
 		this.scene.add(this.stage, this.grid);
-		// It counts only where the stage is drawn by itself.
-		this.stage.overrideMaterial = this.wires;
 		this.resize();
 		new ResizeObserver(onChange).observe(canvas);
 		canvas.addEventListener('webglcontextrestored', onChange);
@@ -91,10 +91,8 @@ export class Viewport {
 	draw(): void {
 		const { renderer, scene, camera } = this;
 		renderer.clear();
+		camera.lens.layers[this.isWireframe ? 'enable' : 'disable'](WIRE_LAYER);
 		renderer.render(scene, camera.lens);
-		if (this.isWireframe) {
-			renderer.render(this.stage, camera.lens);
-		}
 		// Bones and markers are seen through the model.
 		renderer.clearDepth();
 		renderer.render(this.overlays, camera.lens);
