@@ -13,6 +13,8 @@ function findChromium() {
 }
 
 export function launchChromium(flags = []) {
-	const args = ['--enable-unsafe-swiftshader', '--use-angle=swiftshader', '--disable-quic', ...flags];
+	// Without the third, the emulated graphics card would also composite the page, which costs more than the model.
+	const graphics = ['--enable-unsafe-swiftshader', '--use-angle=swiftshader', '--disable-gpu-compositing'];
+	const args = [...graphics, '--disable-quic', ...flags];
 	return chromium.launch({ executablePath: findChromium(), args });
 }
