@@ -138,5 +138,5 @@ it('writes KHR_skin_strict only while it is true, and never as required', async 
 	skin.removeJoint(joints[1]);
 	const logger = recorder();
 	expect(jsonOf(await stockIO().writeBinary(document.setLogger(logger))).extensionsUsed).toBeUndefined();
-	expect(logger.warnings).toEqual([expect.stringMatching(/KHR_skin_strict is left out.*2 separate subtrees/)]);
+	expect(logger.warnings).toEqual([expect.stringMatching(/KHR_skin_strict is not written.*2 separate subtrees/)]);
 });

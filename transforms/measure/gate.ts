@@ -70,7 +70,7 @@ export function listMeasured({ meshes, nodes }: Deviation): (MeshDeviation | Nod
 
 /** Follows the mesh's name. `inA` and `inB` say where or when each model is, as "in A" and "before" do. */
 export function describeUneven({ shownInA, shownInB }: UnevenMesh, inA: string, inB: string): string {
-	if (shownInA === shownInB) return `is not shown alike ${inA} and ${inB}: a part is missing, or a clip hides it`;
+	if (shownInA === shownInB) return `is not equally visible ${inA} and ${inB}: a part is missing, or a clip hides it`;
 	const times = (count: number) => (count === 1 ? 'once' : pluralize(count, 'time'));
 	if (shownInA > 0 && shownInB > 0) return `is shown ${times(shownInA)} ${inA} and ${times(shownInB)} ${inB}`;
 	const [shown, hidden] = shownInA > 0 ? [inA, inB] : [inB, inA];

@@ -20,23 +20,25 @@ export function warnOfAssumptions(document: Document, transfer: Transfer): void 
 	for (const role of ['source', 'target'] as const) {
 		const { isUpAssumed, guessedFeet, reference, rig, legLength } = transfer[role];
 		if (isUpAssumed) {
-			const reason = `The ${role} is not saved upright, and nothing shows its up axis, so +Y is taken to be up.`;
+			const reason = `The ${role} is not saved upright, and its up axis is unclear, so +Y is assumed to be up.`;
 			warn(document, 'UP_AXIS_ASSUMED', `${reason} If it is not, export it standing, in its bind pose.`);
 		}
 		if (reference === 'guess') {
 			const reason = `The ${role} has no bind pose, and its rest pose may be a frame of a clip, so one is guessed.`;
-			const effect = 'The limbs point rightly but may be twisted, and the spine, head, hands and feet may be turned.';
+			const effect =
+				'The limbs point in the right directions but may be twisted, and the spine, head, hands and feet may be turned.';
 			warn(document, 'REFERENCE_POSE_GUESSED', `${reason} ${effect} Export it with its skin, or in a T-pose.`);
 		}
 		const tips = [...transfer.guessedTips[role]].map((node) => rig.labelOf(node));
 		if (tips.length > 0) {
 			const reason = `The ${role}'s fingers are curled, and nothing shows how far ${quoteAll(tips)} bend.`;
-			const advice = 'They are taken to bend as the joints before them. Export it with end bones, or with open hands.';
+			const advice =
+				'They are assumed to bend like the joints before them. Export it with end bones, or with open hands.';
 			warn(document, 'REFERENCE_POSE_GUESSED', `${reason} ${advice}`);
 		}
 		if (guessedFeet.length > 0) {
 			const feet = quoteAll(guessedFeet.map((node) => rig.labelOf(node)));
-			const reason = `The ${role}'s knees are bent and its toes point down, so ${feet} are taken to be flat under an upright shin.`;
+			const reason = `The ${role}'s knees are bent and its toes point down, so ${feet} are assumed to be flat under an upright shin.`;
 			warn(document, 'REFERENCE_POSE_GUESSED', `${reason} Export it standing.`);
 		}
 		warnOfFloor(document, role, transfer.floors[role], legLength);
@@ -61,7 +63,7 @@ export function warnOfFloor(
 ): void {
 	if (!doubt) return;
 	const rival = doubt.height === undefined ? '' : ` It may be at ${roundHeight(doubt.height, legLength)}.`;
-	const finding = `The ${role}'s floor is taken to be at ${roundHeight(height, legLength)}, but ${doubt.reason}.${rival}`;
+	const finding = `The ${role}'s floor is assumed to be at ${roundHeight(height, legLength)}, but ${doubt.reason}.${rival}`;
 	const advice = role === 'source' ? phrase`Give its height as ${option('floor')}.` : 'Export it standing.';
 	warn(document, 'FLOOR_UNCERTAIN', phrase`${finding} ${advice}`);
 }

@@ -116,7 +116,7 @@ class LevelFinder {
 		if (rival !== undefined && (chosen !== onOrigin || (rival < level && !isAtRest(rival))))
 			return { from: 'clips', level, reason: 'its clips stand at several heights', rival };
 		if (chosen || firm.length > 0) return { from: 'clips', level };
-		return { from: 'clips', level, reason: 'its feet may hang there as well as stand' };
+		return { from: 'clips', level, reason: 'its feet may be in the air at that height' };
 	}
 
 	/** For a source whose feet never stand. */

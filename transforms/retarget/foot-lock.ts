@@ -134,7 +134,7 @@ export function warnOfLocks(
 	for (const { original, feet } of clips) {
 		const findings = [
 			...(feet && feet.missed > PLAIN_MISS * target.legLength
-				? [`a leg is too short by ${Number(feet.missed.toPrecision(2))} to reach its spot`]
+				? [`a leg is too short by ${Number(feet.missed.toPrecision(2))} to reach its planted position`]
 				: []),
 			...(feet && feet.bent > PLAIN_BEND ? [`a leg is turned ${Math.round(feet.bent)} degrees from the source's`] : []),
 		];

@@ -158,14 +158,14 @@ function warnOfVacancies(document: Document, { source, target, drives }: Transfe
 			const node = nodes.find((each) => turns.has(each) && !followed.has(each));
 			if (node === undefined || !target.humanoid.has(bone)) return [];
 			const turn = formatTurn(turns.get(node) ?? 0);
-			return `The source has no ${bone}, yet ${quote(source.rig.labelOf(node))} lies in its place and turns by ${turn}.`;
+			return `The source has no ${bone}, yet ${quote(source.rig.labelOf(node))} is in that position and rotates by ${turn}.`;
 		}),
 		...listVacancies(target).flatMap(([bone, nodes]) => {
 			const node = nodes.find((each) => !drives.has(each));
 			const turn = turns.get(source.at(bone));
 			if (node === undefined || turn === undefined) return [];
 			const name = quote(target.rig.labelOf(node));
-			return `The target has no ${bone}, so ${name}, which lies in its place, misses a turn of ${formatTurn(turn)}.`;
+			return `The target has no ${bone}, so ${name}, which is in that position, loses a rotation of ${formatTurn(turn)}.`;
 		}),
 	];
 	if (findings.length === 0) return;

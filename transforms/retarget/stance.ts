@@ -146,7 +146,7 @@ export class Stance extends Body {
 		return found;
 	}
 
-	/** Feet are taken to be flat in the reference pose, as in a crouch. Those that a leg has plainly tilted are put down. */
+	/** Feet are assumed to be flat in the reference pose, as in a crouch. Those that a leg has plainly tilted are put down. */
 	private lowerFeet(): void {
 		const down = rotate(this.frame, [0, -1, 0]);
 		for (const side of SIDES) {

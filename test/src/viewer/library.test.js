@@ -104,7 +104,10 @@ describe('what goes with what', () => {
 		save(path('hat.glb'), misfit);
 		const { error, wardrobe, steps } = await showFiles([path()]);
 		expect(error).toBeUndefined();
-		expect(wardrobe).toEqual({ 'hat.glb': expect.stringContaining('hangs on the node "tail"'), 'ponytail.glb': true });
+		expect(wardrobe).toEqual({
+			'hat.glb': expect.stringContaining('needs the attachment node "tail"'),
+			'ponytail.glb': true,
+		});
 		expect(steps[0].inputs).toEqual([path('mannequin.glb'), path('ponytail.glb')]);
 	});
 });

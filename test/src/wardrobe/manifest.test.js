@@ -101,7 +101,7 @@ it.each([
 	[{ ...BASE, outfits: { nul: [] } }, 'cannot be the name of a file'],
 	[
 		'{"version": 1, "skeleton": "a\\":", "slots": {"x": [{}, {"b": 1, "\\u0062": 2}]}}',
-		'/slots/x/1/b: "b" stands twice',
+		'/slots/x/1/b: "b" appears twice',
 	],
 ])('refuses names that would lose an outfit: %j', async (manifest, message) => {
 	expect(await list(manifest)).toMatchObject({ code: 2, err: expect.stringContaining(message) });

@@ -171,7 +171,7 @@ describe('clips add', () => {
 		[
 			'few bones in common',
 			(document) => renameJoints(document, (name) => (name === 'Hips' ? name : `${name}Q`)),
-			/left out.*"SpineQ".*retarget/,
+			/are dropped.*"SpineQ".*retarget/,
 		],
 	])('warns of %s, and points to retarget', async (_, edit, warning) => {
 		const { warnings } = await add(await mannequin(), { sources: [await mannequin(edit)] });

@@ -122,7 +122,7 @@ it("warns of a clip of its own that moves the body's bones, and points to adding
 	const { warnings } = await rejoin((garment) => {
 		garment.getRoot().listAnimations()[0].setName('Twirl');
 	});
-	expect(warnings).toEqual([expect.stringMatching(/left out: "Twirl".*`addClips`/)]);
+	expect(warnings).toEqual([expect.stringMatching(/are dropped: "Twirl".*`addClips`/)]);
 });
 
 const topOf = (document) => document.getRoot().listSkins()[0].listJoints()[0];

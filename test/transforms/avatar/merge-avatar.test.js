@@ -86,7 +86,7 @@ describe('the fixture avatar', () => {
 it.each([
 	['coat', (json) => (json.extensions.gl_avatar.linkedSkeletons[0].skeleton = 'other'), /needs the joint list "other"/],
 	['coat', (json) => json.accessors.find(({ type }) => type === 'MAT4').count--, /has 16 inverse bind matrices/],
-	['hat', (json) => (json.nodes[0].extensions.gl_avatar.root = 'nose'), /hangs on the node "nose"/],
+	['hat', (json) => (json.nodes[0].extensions.gl_avatar.root = 'nose'), /needs the attachment node "nose"/],
 	['hat', (json) => (json.nodes[0].extensions.gl_avatar = { skin: { name: 'main', joint: 17 } }), /joint 17/],
 ])('refuses a %s that does not fit, says what the skeleton offers, and changes nothing', async (name, edit, cause) => {
 	const [body, ponytail] = await load('mannequin', 'ponytail');

@@ -469,8 +469,8 @@ describe('as a step of optimize', () => {
 		const result = await run('optimize', input, '--atlas', '--keep', 'Sword', '--texture-format', 'webp', '-o', output);
 		const said = JSON.stringify(result);
 		expect(said).toMatch(/atlas: 2 materials became ."atlas."; 1 image of/);
-		expect(said).toMatch(/"glass." stays apart, since it is blended/);
-		expect(said).toMatch(/"steel." stays apart, since only nodes that are kept have it/);
+		expect(said).toMatch(/"glass." is not packed into an atlas, because it is blended/);
+		expect(said).toMatch(/"steel." is not packed into an atlas, because it is used only by nodes that must be kept/);
 		const [texture] = (await readGlb(readFileSync(output))).getRoot().listTextures();
 		expect(texture.getMimeType()).toBe('image/webp');
 		expect(new Set(await sharp(texture.getImage()).raw().toBuffer())).toEqual(new Set([0, 255]));

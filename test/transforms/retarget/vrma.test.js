@@ -176,7 +176,7 @@ describe('retarget', () => {
 		const ofFace = async (model) => (await retargeted(vrma, model)).codes.filter((code) => code.startsWith('VRM'));
 		expect(await ofFace(await avatar(1))).toEqual([
 			expect.stringMatching(/^VRM_EXPRESSION_DROPPED .* for "sneer"\.$/),
-			expect.stringMatching(/"tintBody" would do to colours/),
+			expect.stringMatching(/colour and texture changes of "tintBody" are left out/),
 		]);
 		const mannequin = readFileSync(fixture('mannequin'));
 		expect(await ofFace(mannequin)).toEqual([

@@ -72,7 +72,8 @@ export function noteApart(document: Document, { apart }: AtlasReport): void {
 	for (const [reason, entries] of groupBy(apart, (entry) => entry.reason)) {
 		const names = quoteAll(entries.map(({ material }) => material));
 		const subject = entries.length > 1 ? `Each of the materials ${names}` : `The material ${names}`;
-		if (reason !== 'alone') note(document, 'ATLAS_APART', `${subject} stays apart, since ${APART_REASONS[reason]}.`);
+		if (reason !== 'alone')
+			note(document, 'ATLAS_APART', `${subject} is not packed into an atlas, because ${APART_REASONS[reason]}.`);
 	}
 }
 

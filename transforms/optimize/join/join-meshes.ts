@@ -218,7 +218,7 @@ export function* joinMeshes(document: Document, baseline: Baseline, kept: Kept):
 
 	const { report } = joiner;
 	for (const { node, from, to } of report.renamedTargets) {
-		const cause = `The morph target ${quote(from)} of ${quote(node)} has other weights than its namesake`;
+		const cause = `The morph target ${quote(from)} of ${quote(node)} has different weights from another of the same name`;
 		note(document, 'MORPH_RENAMED', `${cause}, so in the joined mesh it is ${quote(to)}.`);
 	}
 	return { ...report, apart: apart.map(({ node, reason }) => ({ node: model.rig.names[node], reason })) };

@@ -24,7 +24,10 @@ export function matchCreatures(
 	const trees = rigs.map(({ document, rig }) => new BoneTree(document, rig, byMesh));
 	const lacking = trees.findIndex((tree) => !(sizeOf(tree) > 0));
 	if (lacking >= 0)
-		throw new RigError('RIGS_UNRELATED', `the ${ROLES[lacking]} has no skeleton: it takes two joints that lie apart.`);
+		throw new RigError(
+			'RIGS_UNRELATED',
+			`the ${ROLES[lacking]} has no skeleton: at least two joints at different positions are needed.`,
+		);
 	const ends = given.flatMap((pair) =>
 		[0, -1].map((at): [number, number] => [pair.source.at(at) ?? -1, pair.target.at(at) ?? -1]),
 	);
@@ -33,7 +36,7 @@ export function matchCreatures(
 	const [from, to] = trees.map((tree, side) => new Anatomy(tree, frames[side], byName));
 	const { pairs, doubts, refusal } = pairChains(from, to);
 	if (refusal && given.length === 0) {
-		const advice = phrase`To pair their bones all the same, list them as "chains" in ${fileOption('boneMap')}.`;
+		const advice = phrase`To pair their bones anyway, list them as "chains" in ${fileOption('boneMap')}.`;
 		throw new RigError('RIGS_UNRELATED', phrase`the rigs have nothing in common: ${refusal}. ${advice}`);
 	}
 	const chains = overrule(refusal ? [] : pairs, given, listed);
@@ -43,7 +46,7 @@ export function matchCreatures(
 	const isOpen = ({ name }: { name?: string }) =>
 		name === undefined ? given.length === 0 : chains.some((pair) => pair.name === name && !given.includes(pair));
 	const findings = [
-		...(isClear ? [] : ['little shows which end is the front']),
+		...(isClear ? [] : ['it is unclear which end is the front']),
 		...doubts.filter(isOpen).map(({ text }) => text),
 	];
 	if (findings.length > 0) {
@@ -54,7 +57,11 @@ export function matchCreatures(
 	for (const [side, role] of ROLES.entries()) {
 		if (trees[side].isBound || asymmetries[side] < ASYMMETRIC) continue;
 		const reason = `The ${role} has no bind pose, and its rest pose is not symmetric, so it may be a frame of a clip.`;
-		warn(target, 'REFERENCE_POSE_GUESSED', `${reason} Its turns are counted from that pose. Export it with its skin.`);
+		warn(
+			target,
+			'REFERENCE_POSE_GUESSED',
+			`${reason} Its rotations are measured from that pose. Export it with its skin.`,
+		);
 	}
 	return { chains, creatures: [from, to] };
 }

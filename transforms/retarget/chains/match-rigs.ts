@@ -80,7 +80,7 @@ function standsOnAllFours({ document, rig, humanoid }: MappedRig): boolean {
 }
 
 function warnOfQuadruped(target: Document, side: number): void {
-	const finding = `The ${ROLES[side]} stands on all fours, but is taken as a humanoid, since the ${ROLES[1 - side]} is one.`;
+	const finding = `The ${ROLES[side]} stands on all fours, but is treated as a humanoid, since the ${ROLES[1 - side]} is one.`;
 	const advice = phrase`To pair them as creatures, pass {"chains": {}} as ${fileOption('boneMap')}.`;
 	warn(target, 'CHAINS_UNCERTAIN', phrase`${finding} ${advice}`, { option: 'boneMap' });
 }

@@ -66,13 +66,13 @@ function warnOfUnshown(document: Document, { expressions, gaze, bones }: Face, p
 	const looks = gazes && gaze?.byExpressions ? LOOKS : [];
 	const tinting = [...played, ...looks].filter((name) => expressions.get(name)?.changesMaterials);
 	if (tinting.length > 0)
-		warn(document, 'VRM_EXPRESSION_DROPPED', `What ${quoteAll(tinting)} would do to colours and textures is left out.`);
+		warn(document, 'VRM_EXPRESSION_DROPPED', `The colour and texture changes of ${quoteAll(tinting)} are left out.`);
 	const canGaze = gaze && (gaze.byExpressions ? LOOKS.some(shows) : bones.get('leftEye') || bones.get('rightEye'));
 	if (gazes && !canGaze)
 		warn(
 			document,
 			'VRM_GAZE_DROPPED',
-			'The gaze is left out, since the target is no VRM with eyes that can follow one.',
+			'The gaze is left out, because the target is not a VRM with eyes that can move.',
 		);
 }
 
