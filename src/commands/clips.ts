@@ -25,6 +25,11 @@ const HIPS = textFlag(
 	"The node that carries the root motion. Default: a humanoid's hips, or else the topmost joint whose position is animated.",
 );
 
+const CENTER = switchFlag(
+	'center',
+	'First move each clip horizontally, so that it starts where the model rests. Use it on a trimmed capture.',
+);
+
 const HUMANOID_MAP = textFlag(
 	'boneMap',
 	'FILE',
@@ -96,6 +101,7 @@ export const CLIP_COMMANDS: Command[] = [
 				'heading',
 				'Also remove rotation about the vertical axis, so that the character keeps its starting heading.',
 			),
+			CENTER,
 		],
 	}),
 	oneModelCommand({
@@ -104,7 +110,7 @@ export const CLIP_COMMANDS: Command[] = [
 		description:
 			'Extracts root motion, for engines that move a character by its root node. The motion in world space is unchanged.',
 		examples: ['hero.glb -o hero.glb'],
-		flags: [CLIPS, HIPS, switchFlag('heading', 'Also move rotation about the vertical axis to the root.')],
+		flags: [CLIPS, HIPS, switchFlag('heading', 'Also move rotation about the vertical axis to the root.'), CENTER],
 	}),
 	oneModelCommand({
 		name: 'clips loop',

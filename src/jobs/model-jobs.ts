@@ -25,14 +25,22 @@ export const MODEL_JOBS = {
 	'clips remove': transformJob('removeClips', ['clips'], removeClips),
 	'clips rename': transformJob('renameClip', ['clip', 'to'], ({ to = '', ...others }) => renameClip({ ...others, to })),
 	'clips trim': transformJob('trimClips', ['clips', 'start', 'end'], trimClips),
-	'clips in-place': transformJob('inPlaceClips', ['clips', 'hips', 'heading'], async ({ heading, ...others }) => {
-		const { inPlaceClips } = await import('../../transforms/animation/travel/travel-clips.js');
-		return inPlaceClips({ ...others, turn: heading });
-	}),
-	'clips root-motion': transformJob('rootMotionClips', ['clips', 'hips', 'heading'], async ({ heading, ...others }) => {
-		const { rootMotionClips } = await import('../../transforms/animation/travel/travel-clips.js');
-		return rootMotionClips({ ...others, turn: heading });
-	}),
+	'clips in-place': transformJob(
+		'inPlaceClips',
+		['clips', 'hips', 'heading', 'center'],
+		async ({ heading, ...others }) => {
+			const { inPlaceClips } = await import('../../transforms/animation/travel/travel-clips.js');
+			return inPlaceClips({ ...others, turn: heading });
+		},
+	),
+	'clips root-motion': transformJob(
+		'rootMotionClips',
+		['clips', 'hips', 'heading', 'center'],
+		async ({ heading, ...others }) => {
+			const { rootMotionClips } = await import('../../transforms/animation/travel/travel-clips.js');
+			return rootMotionClips({ ...others, turn: heading });
+		},
+	),
 	'clips loop': transformJob('loopClips', ['clips', 'blend', 'hips'], async (options) => {
 		const { loopClips } = await import('../../transforms/animation/loop/loop-clips.js');
 		return loopClips(options);

@@ -88,6 +88,7 @@ export const JOB_OPTIONS = {
 	...RENAME_OPTIONS,
 	...TRIM_OPTIONS,
 	hips: TRAVEL_OPTIONS.hips,
+	center: TRAVEL_OPTIONS.center,
 	/** The `turn` of the steps on travel, a name that is taken here. */
 	heading: TRAVEL_OPTIONS.turn,
 	axis: MIRROR_OPTIONS.axis,

@@ -198,9 +198,10 @@ function summariseAddedClips({ clips }: AddClipsReport): string[] {
 }
 
 function summariseTravel({ hips, clips }: TravelReport, done: string): string[] {
-	return clips.map(({ name, distance, degrees }) => {
+	return clips.map(({ name, distance, degrees, shift }) => {
+		const centered = shift ? `; start moved by ${Number(shift.toFixed(4))} units to the rest position` : '';
 		const turn = degrees === undefined ? '' : ` and ${Number(degrees.toFixed(1))}° of its turn`;
-		return `clips: ${quoteClip(name)}: ${Number(distance.toFixed(4))} units of horizontal movement of ${hips ? quote(hips) : 'the hips'}${turn} ${done}`;
+		return `clips: ${quoteClip(name)}: ${Number(distance.toFixed(4))} units of horizontal movement of ${hips ? quote(hips) : 'the hips'}${turn} ${done}${centered}`;
 	});
 }
 

@@ -128,3 +128,61 @@ describe('clips root-motion', () => {
 		expect(jsonOf(await toGlb(await document.transform(rootMotionClips()))).nodes).toHaveLength(18);
 	});
 });
+
+describe('center', () => {
+	const FAR = SWERVING.map(([x, y, z]) => [x + 2, y, z - 1.5]);
+	const closeToPath = (path) => path.map((point) => point.map((part) => expect.closeTo(part, 5)));
+	const placings = [{}, { above: 'Armature' }, { interpolation: 'STEP' }, { interpolation: 'CUBICSPLINE' }];
+
+	it.each(placings)('starts root motion at the rest position, and keeps its course, with %o', async (placing) => {
+		const times = [0, 0.4, 1, 1.7, 2];
+		const [far, near] = [await traveller(FAR, placing), await traveller(SWERVING, placing)];
+		const reports = [];
+		await far.transform(rootMotionClips({ center: true, onReport: (report) => reports.push(report) }));
+		expect(await pathOf(await toGlb(far), 'Hips', times)).toEqual(
+			closeToPath(await pathOf(await toGlb(near), 'Hips', times)),
+		);
+		expect(reports[0].clips).toEqual([{ name: 'Go', distance: expect.closeTo(2, 5), shift: expect.closeTo(2.5, 5) }]);
+	});
+
+	it('plays a clip in place above the rest position, and a second run changes nothing', async () => {
+		const path = scratch();
+		save(path('far.glb'), await toGlb(await traveller(FAR, { above: 'Armature' })));
+		const { out } = await runOk('clips', 'in-place', path('far.glb'), '--center', '-o', path('once.glb'));
+		await runOk('clips', 'in-place', path('once.glb'), '--center', '-o', path('twice.glb'));
+		const [once, twice] = ['once', 'twice'].map((name) => readFileSync(path(`${name}.glb`)));
+		expect(out).toContain('by 2.5 units');
+		expect(await pathOf(once, 'Hips')).toEqual(closeToPath(FAR.map(([, y]) => [0, y, 0])));
+		expect(twice.equals(once)).toBe(true);
+	});
+
+	it('takes a root that carries the hips, and a foot beside them, along', async () => {
+		const document = await traveller(FAR);
+		const [hips, foot, root] = [
+			nodeNamed(document, 'Hips'),
+			nodeNamed(document, 'LeftFoot'),
+			document.createNode('Root'),
+		];
+		document.getRoot().listScenes()[0].addChild(root.addChild(hips).addChild(foot));
+		const [clip] = document.getRoot().listAnimations();
+		addChannel(
+			document,
+			clip,
+			root,
+			'translation',
+			TIMES,
+			TIMES.map((time) => [5, 0, time]),
+		);
+		addChannel(
+			document,
+			clip,
+			foot,
+			'translation',
+			TIMES,
+			FAR.map(([x, , z]) => [x + 0.1, 0.08, z]),
+		);
+		const glb = await toGlb(await document.transform(inPlaceClips({ center: true, hips: 'Hips' })));
+		expect(await pathOf(glb, 'Hips')).toEqual(closeToPath(FAR.map(([, y]) => [0, y, 0])));
+		expect(await pathOf(glb, 'LeftFoot')).toEqual(closeToPath(TIMES.map(() => [0.1, 0.08, 0])));
+	});
+});

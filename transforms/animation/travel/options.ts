@@ -10,12 +10,15 @@ export interface TravelOptions extends ClipSelection, Reporting<TravelReport> {
 	hips?: string;
 	/** Also treats rotation about the vertical axis as root motion. */
 	turn?: boolean;
+	/** First moves each clip horizontally, so that it starts where the model rests. A trimmed capture needs that. */
+	center?: boolean;
 }
 
 export const TRAVEL_OPTIONS = {
 	...CLIP_SELECTION,
 	hips: aString,
 	turn: aBoolean,
+	center: aBoolean,
 } satisfies OptionSchemas<TravelOptions>;
 
 export interface TravelReport extends Diagnosed {
@@ -31,5 +34,7 @@ export interface TravelReport extends Diagnosed {
 		distance: number;
 		/** With `turn`: from the first heading to the last. 90 takes +Z to +X, and whole circles count. */
 		degrees?: number;
+		/** With `center`: how far the whole clip was moved, in model units. */
+		shift?: number;
 	}[];
 }

@@ -16,6 +16,7 @@ import { checkKeepStrict, keepStrict } from '../../skin/strict-skins.js';
 import { findHips } from '../find-hips.js';
 import { skeletonSize } from '../skeleton-size.js';
 import { turnAxisIn } from '../upright.js';
+import { centerClip } from './center.js';
 import { Course, type CourseParts } from './course.js';
 import { findHeading } from './find-heading.js';
 import { channelsOf, curveIn, findTravel, isTangent, removeTravel, type Travel } from './find-travel.js';
@@ -38,6 +39,7 @@ export function inPlaceClips(options: TravelOptions = {}): Transform {
 	return defineTransform('inPlaceClips', TRAVEL_OPTIONS, options, (document, options) => {
 		const walker = new Walker(document, options);
 		const followers = listFollowers(document, walker.hips);
+		if (options.center) walker.center(document);
 		return walker.report((clip) => {
 			return walker.lineage.flatMap((node) => {
 				const parts = walker.courseOf(clip, node);
@@ -66,6 +68,11 @@ export function rootMotionClips(options: TravelOptions = {}): Transform {
 	return defineTransform('rootMotionClips', TRAVEL_OPTIONS, options, function* (document, options) {
 		const walker = new Walker(document, options);
 		const { hips } = walker;
+		if (options.center) {
+			// A refusal must come before the first change.
+			yield* checkKeepStrict(document);
+			walker.center(document);
+		}
 		const courses = new Map(walker.clips.map((clip) => [clip, walker.courseOf(clip, hips)]));
 		const moving = walker.clips.filter((clip) => courses.get(clip));
 		if (moving.length === 0) return walker.report(() => []);
@@ -126,6 +133,7 @@ class Walker {
 	private readonly pose: Pose;
 	private readonly size: number;
 	private readonly turns: boolean;
+	private readonly shifts = new Map<Animation, number>();
 
 	constructor(document: Document, { clips, hips, turn = false }: TravelOptions) {
 		this.clips = selectSomeClips(document, clips);
@@ -136,6 +144,11 @@ class Walker {
 		this.lineage = [...rig.between(-1, index), index].map((node) => rig.nodes[node]);
 		this.size = skeletonSize(this.pose, index);
 		this.turns = turn;
+	}
+
+	center(document: Document): void {
+		const body = { lineage: this.lineage, followers: listFollowers(document, this.hips), size: this.size };
+		for (const clip of this.clips) this.shifts.set(clip, centerClip(document, clip, this.pose, body));
 	}
 
 	/** Undefined where the node neither travels nor turns. */
@@ -164,7 +177,8 @@ class Walker {
 			const way = taken.reduce<Vector>((sum, { travel }) => (travel ? addScaled(sum, travel.way) : sum), [0, 0, 0]);
 			const radians = taken.reduce((sum, { heading }) => sum + (heading?.radians ?? 0), 0);
 			const turned = this.turns && { degrees: (radians * 180) / Math.PI };
-			return { name: clip.getName(), distance: vec3.length(way), ...turned };
+			const shifted = this.shifts.has(clip) && { shift: this.shifts.get(clip) };
+			return { name: clip.getName(), distance: vec3.length(way), ...turned, ...shifted };
 		});
 		return { hips: this.hips.getName(), clips };
 	}
