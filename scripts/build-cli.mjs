@@ -49,10 +49,10 @@ function keepTogether(core) {
 	};
 }
 
-// The two programs replace their modules.
+// The programs replace their modules.
 await build({
 	...BUNDLING,
-	entryPoints: ['src/cli/bin.ts', 'src/batch/worker.ts'],
+	entryPoints: ['src/cli/bin.ts', 'src/batch/worker.ts', 'src/viewer/server/tryouts/worker.ts'],
 	outbase: '.',
 	outdir: 'dist',
 	chunkNames: 'chunks/[name]-[hash]',

@@ -130,7 +130,7 @@ function tabulate(rows: string[][]): string[] {
 	return rows.map((row) => `  ${row.map(pad).join('  ')}`);
 }
 
-function describeDeviation({ deviation, totalDeviation }: OptimizeRigReport): string {
+export function describeDeviation({ deviation, totalDeviation }: OptimizeRigReport): string {
 	const [worst] = listMeasured(deviation);
 	const rounding =
 		worst && deviation.max > 0
@@ -140,11 +140,16 @@ function describeDeviation({ deviation, totalDeviation }: OptimizeRigReport): st
 	return `rounding ${rounding === 'exact' ? 'is exact' : rounding}; all steps add up to ${totalDeviation.toExponential(2)}`;
 }
 
-export function summariseOptimize(report: OptimizeRigReport, { fileBytes }: Partial<Reports>): string[] {
-	const rows = [
+/** The cells of the table, with its head. */
+export function listOptimizeRows(report: OptimizeRigReport, { fileBytes }: Partial<Reports>): string[][] {
+	return [
 		['', 'before', 'after', ...(fileBytes ? ['gzip before', 'gzip after'] : [])],
 		...listCostRows([report.before, report.after]),
 		...(fileBytes ? listByteRows([fileBytes.before, fileBytes.after]) : []),
 	];
-	return [...summariseSteps(report), `optimize: ${describeDeviation(report)}`, ...tabulate(rows)];
+}
+
+export function summariseOptimize(report: OptimizeRigReport, all: Partial<Reports>): string[] {
+	const table = tabulate(listOptimizeRows(report, all));
+	return [...summariseSteps(report), `optimize: ${describeDeviation(report)}`, ...table];
 }

@@ -20,9 +20,14 @@ export async function serve(inputs, options = {}, whenDone = onTestFinished) {
 			server.isOpen = false;
 			await close();
 		},
-		async call(name, request = {}) {
+		async call(name, request = {}, signal = undefined) {
 			const headers = { 'Content-Type': 'application/json' };
-			const response = await fetch(`${address}api/${name}`, { method: 'POST', headers, body: JSON.stringify(request) });
+			const response = await fetch(`${address}api/${name}`, {
+				method: 'POST',
+				headers,
+				body: JSON.stringify(request),
+				signal,
+			});
 			if (!response.ok) throw new Error(`${response.status} ${await response.text()}`);
 			const form = await response.formData();
 			const models = await Promise.all(form.getAll('model').map(async (blob) => Buffer.from(await blob.arrayBuffer())));

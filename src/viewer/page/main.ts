@@ -16,6 +16,9 @@ import { Tabs } from './panels/tabs.js';
 import { WardrobePanel } from './panels/wardrobe.js';
 import { WeightsPanel } from './panels/weights.js';
 import { Studio } from './studio.js';
+import { FitPanel } from './tryouts/fit.js';
+import { OptimizePanel } from './tryouts/optimize.js';
+import { RetargetPanel } from './tryouts/retarget.js';
 
 function start(): void {
 	const studio = new Studio();
@@ -29,8 +32,11 @@ function start(): void {
 		new WardrobePanel(studio),
 		new ArticulationsPanel(studio),
 		check,
-		// Last, so that no model opens as a heat map.
+		// After one that every model has, so that none opens as a heat map or runs a command unasked.
 		new WeightsPanel(studio),
+		new FitPanel(studio),
+		new RetargetPanel(studio),
+		new OptimizePanel(studio),
 	);
 	new ExportBar(studio);
 	addKeys(studio, addToolbar(studio, new Overlay(studio, tabs), new Driver(studio)));

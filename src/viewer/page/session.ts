@@ -45,6 +45,12 @@ export class Session extends EventTarget {
 		return { model: this.model ?? -1, switched, hide, limit };
 	}
 
+	/** What could not be put on is not in the picture or the command line, so no command gets it. */
+	get wornOutfit(): Outfit {
+		const failed = this.shown?.wardrobe.filter(({ error }) => error).map(({ id }) => [id, false]) ?? [];
+		return { ...this.outfit, switched: { ...this.outfit.switched, ...Object.fromEntries(failed) } };
+	}
+
 	choiceFor(model: number | undefined): Choice {
 		return getOrCreate(this.choices, model, () => new Choice());
 	}

@@ -1,12 +1,15 @@
+import type { Posing } from '../shared/steps.js';
 import { Address } from './address/address.js';
 import { keepSession } from './address/keep-session.js';
 import { labelEach } from './address/labels.js';
+import { Choice } from './choice.js';
 import { byId } from './dom.js';
 import { Player } from './player.js';
 import { Poser } from './poser.js';
 import type { Figure } from './scene/figure.js';
 import { Viewport } from './scene/viewport.js';
 import { Session } from './session.js';
+import type { Tryout } from './tryouts/tryout.js';
 
 /** A frame that comes later than this, as after a hidden tab, does not make things jump. */
 const LONGEST_FRAME_SECONDS = 0.25;
@@ -23,8 +26,10 @@ export class Studio {
 	readonly session = new Session();
 	readonly player = new Player();
 	readonly viewport = new Viewport(byId('picture') as HTMLCanvasElement, () => this.redraw());
+	/** The model's, or the tryout's. */
 	figure?: Figure;
 	poser?: Poser;
+	tryout?: Tryout;
 	/** A node of the figure's rig, or -1. */
 	selected = -1;
 	/** Since the last frame, while one follows another. */
@@ -35,13 +40,15 @@ export class Studio {
 	private framedModel: number | undefined | null = null;
 	/** The label of the selected node. While a file is broken, it waits for the node to come back. */
 	private selection?: string;
+	/** The model's own, also while a tryout is shown. */
+	private modelPoser?: Poser;
 	private isPoseStale = false;
 	private isScheduled = false;
 	private lastFrame?: number;
 
 	constructor() {
 		this.session.addEventListener('loading', () => this.showState());
-		this.session.addEventListener('loaded', () => this.load());
+		this.session.addEventListener('loaded', () => this.load(undefined));
 		keepSession(this.address, this.session);
 		this.player.keepIn(this.address);
 		this.viewport.camera.keepIn(this.address);
@@ -51,6 +58,11 @@ export class Studio {
 				this.selection = label;
 			},
 		});
+	}
+
+	/** What the sliders and the target add to the export. */
+	get posing(): Posing {
+		return this.modelPoser?.posing ?? { morphs: [], values: [], aims: [] };
 	}
 
 	on(moment: Moment, listener: () => void): void {
@@ -69,6 +81,11 @@ export class Studio {
 		this.poser?.solve();
 		this.emit('choose');
 		this.repose();
+	}
+
+	/** Shows a tryout in the model's place, until the model is loaded again or this is called without one. */
+	present(tryout: Tryout | undefined): void {
+		if (tryout !== this.tryout) this.load(tryout);
 	}
 
 	repose(): void {
@@ -103,12 +120,16 @@ export class Studio {
 		document.body.dataset.state = isLoading ? 'loading' : this.isScheduled ? 'drawing' : 'ready';
 	}
 
-	private load(): void {
+	private load(tryout: Tryout | undefined): void {
 		const { session, player, viewport } = this;
-		const figure = session.figures.at(-1);
+		const model = session.figures.at(-1);
+		const figure = tryout?.figure ?? model;
 		const isNewModel = figure !== undefined && session.loadedModel !== this.framedModel;
-		this.figure = figure;
-		this.poser = figure && new Poser(figure, session.choice);
+		this.tryout?.dispose();
+		[this.figure, this.tryout] = [figure, tryout];
+		this.modelPoser = model && new Poser(model, session.choice);
+		// What was chosen is already built into a tryout.
+		this.poser = tryout ? new Poser(tryout.figure, new Choice()) : this.modelPoser;
 		// The first model keeps what the address chose.
 		if (isNewModel && this.framedModel !== null) {
 			this.selection = undefined;

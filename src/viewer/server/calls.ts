@@ -3,16 +3,20 @@ import { randomUUID } from 'node:crypto';
 import type { JsonField } from '../../../extensions/json/json-field.js';
 import { HIDE_CHOICES } from '../../../transforms/avatar/hide-body.js';
 import { measureDeviation } from '../../../transforms/measure/deviation.js';
-import type { Answer, Calls, Outfit } from '../shared/protocol.js';
-import type { Posing } from '../shared/steps.js';
+import { labelOfClip } from '../../../transforms/rig/select-clips.js';
+import type { Answer, Calls, Outfit, TryoutRequest } from '../shared/protocol.js';
+import { PANEL_OPTIONS, type PanelCommand, type Posing } from '../shared/steps.js';
 import { labelsOf } from './find-files.js';
 import { checkFile } from './findings.js';
 import type { Library } from './library.js';
 import { OutfitPreview } from './outfit-preview.js';
 import { readModel } from './read-model.js';
-import { chooseFirst } from './wardrobe.js';
+import { Tryouts } from './tryouts/tryouts.js';
+import { chooseFirst, hasSkeleton } from './wardrobe.js';
+import type { Outline } from './watched-file.js';
 
-export type Handlers = { [Call in keyof Calls]: (request: JsonField) => Promise<Answer<Call>> };
+/** `signal` is aborted when the page no longer waits for the answer. */
+export type Handlers = { [Call in keyof Calls]: (request: JsonField, signal: AbortSignal) => Promise<Answer<Call>> };
 
 function readOutfit(request: JsonField): Outfit {
 	const switches = request.get('switched').members();
@@ -37,6 +41,25 @@ function readPosing(request: JsonField): Posing {
 	};
 }
 
+/** The options are checked as a job's always are, but only those of a panel are taken, so that none names a file. */
+function readTryout(request: JsonField): TryoutRequest {
+	const command = request.get('command').oneOf(Object.keys(PANEL_OPTIONS) as PanelCommand[]);
+	const given = PANEL_OPTIONS[command].map((name) => [name, request.at('options', name).value]);
+	const options = Object.fromEntries(given.filter(([, value]) => value !== undefined));
+	if (options.body)
+		options.body = request
+			.at('options', 'body')
+			.items()
+			.map((name) => name.string());
+	const source = request.get('source').optional()?.number();
+	return { ...readOutfit(request), ...readPosing(request), command, options, source };
+}
+
+function listClips(outline: Outline | undefined): string[] {
+	const clips = outline?.document.getRoot().listAnimations() ?? [];
+	return [...new Set(clips.map((clip) => labelOfClip(clip, clips)))];
+}
+
 /** Both files as they are read, and what `diff` says of them. One file that is given twice is both. */
 async function compare(library: Library, preview: OutfitPreview): Promise<Answer<'compare'>> {
 	await library.refresh();
@@ -53,6 +76,7 @@ async function compare(library: Library, preview: OutfitPreview): Promise<Answer
 export function createHandlers(library: Library, isComparing: boolean, signal: AbortSignal): Handlers {
 	const run = randomUUID();
 	const preview = new OutfitPreview(library);
+	const tryouts = new Tryouts(library, preview, signal);
 	return {
 		async list() {
 			await library.refresh(signal);
@@ -62,6 +86,8 @@ export function createHandlers(library: Library, isComparing: boolean, signal: A
 				id,
 				label: labels[index],
 				isContent: outline?.isContent ?? false,
+				hasSkeleton: outline !== undefined && hasSkeleton(outline),
+				clips: listClips(outline),
 				error,
 			}));
 			const shell = process.platform === 'win32' ? 'powershell' : 'posix';
@@ -76,6 +102,7 @@ export function createHandlers(library: Library, isComparing: boolean, signal: A
 			const skeleton = library.get(request.get('skeleton').optional()?.number());
 			return { report: file ? await checkFile(file, skeleton, library.options) : { findings: [] }, models: [] };
 		},
+		tryout: async (request, cancelled) => tryouts.run(readTryout(request), cancelled),
 		compare: () => compare(library, preview),
 	};
 }

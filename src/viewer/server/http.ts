@@ -46,7 +46,7 @@ interface Reply {
 	headers?: Record<string, string>;
 }
 
-type Route = { method: 'GET' | 'POST'; answer(request: IncomingMessage): Reply | Promise<Reply> };
+type Route = { method: 'GET' | 'POST'; answer(request: IncomingMessage, signal: AbortSignal): Reply | Promise<Reply> };
 
 const refusal = (status: number, reason: string): Reply => ({ status, type: 'text/plain', body: `${reason}\n` });
 
@@ -65,11 +65,11 @@ async function assetRoutes(): Promise<[string, Route][]> {
 	);
 }
 
-/** Calls run one at a time, so that none sees the files change under it. */
+/** Calls run one at a time, so that none sees the files change under it. A tryout runs apart, in another process. */
 function callRoutes(handlers: Handlers): [string, Route][] {
 	let queue: Promise<unknown> = Promise.resolve();
 	return Object.entries(handlers).map(([name, handle]) => {
-		const answer = async (request: IncomingMessage): Promise<Reply> => {
+		const answer = async (request: IncomingMessage, signal: AbortSignal): Promise<Reply> => {
 			const { host, origin, 'sec-fetch-site': site = 'same-origin', 'content-type': type } = request.headers;
 			if (site !== 'same-origin' || (origin !== undefined && origin !== `http://${host}`))
 				return refusal(403, 'Only the viewer itself may ask this.');
@@ -78,8 +78,8 @@ function callRoutes(handlers: Handlers): [string, Route][] {
 			if (!(Number(request.headers['content-length']) <= MOST_REQUEST_BYTES))
 				return refusal(413, 'The request must state a length of at most 1 MB.');
 			const json = new JsonField(parseJson(await text(request)));
-			const job = queue.then<Awaited<ReturnType<typeof handle>>>(() => handle(json));
-			queue = job.catch(() => {});
+			const job = queue.then<Awaited<ReturnType<typeof handle>>>(() => handle(json, signal));
+			if (name !== 'tryout') queue = job.catch(() => {});
 			const { report, models } = await job;
 			const form = new FormData();
 			form.append('report', JSON.stringify(report));
@@ -94,16 +94,18 @@ function callRoutes(handlers: Handlers): [string, Route][] {
 
 export async function createListener(handlers: Handlers): Promise<RequestListener> {
 	const routes = new Map([...(await assetRoutes()), ...callRoutes(handlers)]);
-	const replyTo = async (request: IncomingMessage): Promise<Reply> => {
+	const replyTo = async (request: IncomingMessage, signal: AbortSignal): Promise<Reply> => {
 		if (!LOOPBACK_HOST.test(request.headers.host ?? '')) return refusal(403, 'The viewer serves this machine only.');
 		const route = routes.get((request.url ?? '').split('?')[0]);
 		if (!route) return refusal(404, 'There is nothing here.');
 		if (route.method !== (request.method === 'HEAD' ? 'GET' : request.method))
 			return refusal(405, `This takes ${route.method}.`);
-		return route.answer(request);
+		return route.answer(request, signal);
 	};
 	return async (request, response) => {
-		const { status, type, body, headers } = await replyTo(request).catch((error) =>
+		const wanted = new AbortController();
+		response.on('close', () => wanted.abort());
+		const { status, type, body, headers } = await replyTo(request, wanted.signal).catch((error) =>
 			refusal(error instanceof RigError ? 400 : 500, describeError(error)),
 		);
 		response.writeHead(status, {

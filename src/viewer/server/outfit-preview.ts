@@ -22,6 +22,12 @@ export interface Made extends Outcome {
 /** The model, then what it wears. */
 type Files = readonly WatchedFile[];
 
+/** The files of an outfit, and the steps that build them. */
+export interface Export {
+	files: Files;
+	steps: Step[];
+}
+
 function isArticulated({ outline }: WatchedFile): boolean {
 	return Boolean(outline && findExtension(outline.document, AGIArticulations.EXTENSION_NAME));
 }
@@ -60,12 +66,18 @@ export class OutfitPreview {
 	}
 
 	async export(request: Calls['export']['request']): Promise<Answer<'export'>> {
-		const model = this.library.get(request.model);
-		if (!model) return { report: { ...this.missing(request.model), steps: [] }, models: [] };
-		const files = this.filesOf(model, listWardrobe(model, this.library, request.switched));
-		const steps = withPosing(this.steps(files, request, 'build'), request);
+		const steps = this.planExport(request)?.steps;
+		if (!steps) return { report: { ...this.missing(request.model), steps: [] }, models: [] };
 		const { glb, ...transcript } = await runSteps(steps);
 		return { report: { ...transcript, steps }, models: glb ? [glb] : [] };
+	}
+
+	/** Undefined for a model that is gone. */
+	planExport(request: Calls['export']['request']): Export | undefined {
+		const model = this.library.get(request.model);
+		if (!model) return undefined;
+		const files = this.filesOf(model, listWardrobe(model, this.library, request.switched));
+		return { files, steps: withPosing(this.steps(files, request, 'build'), request) };
 	}
 
 	private missing(model: number): Transcript {

@@ -49,6 +49,8 @@ export async function startViewer({ inputs: paths, port, isComparing, ...options
 	const server = createServer(
 		await createListener(createHandlers(new Library(inputs, options), isComparing, closing.signal)),
 	);
+	// A timer that comes due during a long build would close a connection on which the next request already waits.
+	server.keepAliveTimeout = 0;
 	await once(server.listen(port, LOOPBACK), 'listening').catch((cause: NodeJS.ErrnoException) => {
 		const why = cause.code === 'EADDRINUSE' ? 'it is in use' : describeSystemError(cause);
 		throw new RigError('USAGE', `cannot listen on port ${port}: ${why}. Give another --port, or 0 for any.`, { cause });

@@ -37,13 +37,21 @@ function succeeds(attempt: () => unknown): boolean {
 	}
 }
 
-/** The file that the others are most likely made for. Of named files, that is the first which is no content file. */
+/** Whether `retarget` has bones to work with: those of a skin, or in a file without meshes, those that clips move. */
+export function hasSkeleton(outline: Outline): boolean {
+	return jointsOf(outline).length > 0 || (outline.vertices === 0 && hasClips(outline));
+}
+
+/**
+ * The file that the others are most likely made for. Of named files, that is the first which is no content file and has
+ * a mesh, so that a file of clips may be named before its target.
+ */
 export function chooseFirst(files: readonly WatchedFile[]): WatchedFile | undefined {
 	const merits = ({ outline, isNamed, isNew }: WatchedFile): (number | boolean)[] => {
-		if (!outline) return [true, isNamed, false, !isNew, false, 0, 0];
+		if (!outline) return [true, isNamed, false, false, !isNew, false, 0, 0];
 		const isRigged = jointsOf(outline).length > 0;
 		const found = isNamed ? [false, 0, 0] : [isSkeletonFile(outline), +isRigged + +hasClips(outline), outline.vertices];
-		return [!outline.isContent, isNamed, true, !isNew, ...found];
+		return [!outline.isContent, isNamed, true, outline.vertices > 0, !isNew, ...found];
 	};
 	const ranked = files.map((file) => ({ file, merits: merits(file).map(Number) }));
 	ranked.sort((a, b) => b.merits.map((merit, k) => merit - a.merits[k]).find(Boolean) ?? 0);

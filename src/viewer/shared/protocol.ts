@@ -2,7 +2,8 @@
 import type { HideMode } from '../../../transforms/avatar/hide-body.js';
 import type { Deviation } from '../../../transforms/measure/deviation.js';
 import type { Finding } from '../../check/findings.js';
-import type { Posing, Shell, Step } from './steps.js';
+import type { Invocation, PanelCommand, PanelOptions, Posing, Shell, Step } from './steps.js';
+import type { Details } from './tryout.js';
 
 export interface ListedFile {
 	id: number;
@@ -10,6 +11,10 @@ export interface ListedFile {
 	label: string;
 	/** It is made to be worn: a gl_avatar content file. */
 	isContent: boolean;
+	/** It has a skin, or only nodes for its clips to move. */
+	hasSkeleton: boolean;
+	/** What `--clip` takes for each: its name, or else its index. */
+	clips: string[];
 	error?: string;
 }
 
@@ -84,12 +89,29 @@ export interface Checked {
 	error?: string;
 }
 
+export interface TryoutRequest extends Outfit, Posing {
+	command: PanelCommand;
+	options: PanelOptions;
+	/** For `retarget`: the file that has the clips. */
+	source?: number;
+}
+
+export interface TriedOut<Command extends PanelCommand = PanelCommand> extends Transcript {
+	steps: Invocation[];
+	/** Absent where a step failed. */
+	details?: Details[Command];
+	/** Indices into the answer's models: what is drawn, what is drawn beside it, and what the steps write. */
+	places?: { shown: number; beside?: number; output?: number };
+}
+
 /** Each is a POST of JSON. The answer is a form with the `report` as JSON, and any GLBs as `model`. */
 export interface Calls {
 	list: { request: object; report: Listing };
 	show: { request: Outfit & { isRaw: boolean }; report: Shown };
 	export: { request: Outfit & Posing; report: Transcript & { steps: Step[] } };
 	check: { request: { file: number; skeleton?: number }; report: Checked };
+	/** It holds up no other call. Closing the request ends the work. */
+	tryout: { request: TryoutRequest; report: TriedOut };
 	compare: { request: object; report: Compared };
 }
 

@@ -33,3 +33,14 @@ it('quotes for PowerShell, where a comma makes a list', () => {
 it('keeps a file name from being read as an option', () => {
 	expect(['-o.glb', 'a-o.glb'].map(asArgument)).toEqual(['./-o.glb', 'a-o.glb']);
 });
+
+it('spells a switch, a list of shares and a repeated flag, and gives a check no output', () => {
+	const steps = [
+		{ ...stepOf(['in.glb'], { atlas: true, lods: [0.5, 0.25] }), command: 'optimize' },
+		{ command: 'check', inputs: ['out.glb'], options: { fit: true, body: ['Body', 'Left eye'] } },
+	];
+	expect(commandLine(steps, 'posix').split(' &&\n')).toEqual([
+		'gltf-rig optimize in.glb --atlas --lods 0.5,0.25 -o out.glb',
+		"gltf-rig check out.glb --fit --body Body --body 'Left eye'",
+	]);
+});

@@ -64,8 +64,8 @@ export class AppearanceControls {
 	}
 
 	private apply(): void {
-		const { session, figure, viewport } = this.studio;
-		for (const each of session.figures) each.appear(this.chosen);
+		const { session, figure, tryout, viewport } = this.studio;
+		for (const each of [...session.figures, tryout?.figure, tryout?.beside]) each?.appear(this.chosen);
 		viewport.dimLight(figure?.lamps.group.visible ?? false);
 	}
 }

@@ -1,11 +1,11 @@
 import { messageOf } from '../../../../extensions/diagnostics/rig-error.js';
-import { pluralize } from '../../../../extensions/util/text.js';
-import type { Transcript } from '../../shared/protocol.js';
+import type { Answer } from '../../shared/protocol.js';
 import { commandLine, withPosing } from '../../shared/steps.js';
 import { call } from '../api.js';
 import { LIMITS } from '../choice.js';
-import { button, byId, type Child, checkbox, dropdown, element, fill, labelled, paragraph, row } from '../dom.js';
+import { button, byId, checkbox, dropdown, element, fill, labelled, paragraph, row } from '../dom.js';
 import type { Studio } from '../studio.js';
+import { Report } from './report.js';
 
 const LIMIT_CHOICES = LIMITS.map((most) => [most, most ? `At most ${most}` : 'No limit'] as const);
 /** Long enough for any browser to have begun the download. */
@@ -17,12 +17,12 @@ function download(bytes: Uint8Array<ArrayBuffer>, name: string): void {
 	setTimeout(() => URL.revokeObjectURL(href), KEEP_BLOB_MILLISECONDS);
 }
 
-/** The export, the command line that gives the same file, and what that command says. */
+/** The export, the command line that gives the same file, and what that command says. A tryout's take their place. */
 export class ExportBar {
 	private readonly command = element('pre', { tabIndex: 0, ariaLabel: 'Command line', role: 'group' });
 	private readonly status = element('span', { className: 'wide dim', role: 'status' });
 	private readonly failure = paragraph('error');
-	private readonly report = element('details');
+	private readonly report: Report;
 	private readonly options = element('details');
 	private readonly exportButton = element(
 		'button',
@@ -38,12 +38,13 @@ export class ExportBar {
 	private isExporting = false;
 
 	constructor(private readonly studio: Studio) {
+		this.report = new Report(studio);
 		studio.on('load', () => this.build());
 		studio.on('choose', () => this.showCommand());
 	}
 
 	private build(): void {
-		const { session, figure } = this.studio;
+		const { session, figure, tryout } = this.studio;
 		const { shown, choice } = session;
 		if (!shown || !figure) {
 			fill(byId('export'));
@@ -58,34 +59,36 @@ export class ExportBar {
 			void session.reload();
 		});
 		const focused = document.activeElement?.getAttribute('name');
-		fill(this.options, element('summary', {}, 'Options'), figure.model.joints.size > 0 && labelled(limit), raw.row);
-		const buttons = [this.exportButton, button('Copy command', () => void this.copy())];
-		const parts = [row(...buttons, this.status), this.failure, this.command, this.options, this.report];
+		fill(
+			this.options,
+			element('summary', {}, 'Options'),
+			figure.model.joints.size > 0 && labelled(limit),
+			!tryout && raw.row,
+		);
+		const buttons = [(!tryout || tryout.output) && this.exportButton, button('Copy command', () => void this.copy())];
+		const parts = [row(...buttons, this.status), this.failure, this.command, this.options, this.report.element];
 		fill(byId('export'), ...parts);
 		for (const control of [limit, raw.input]) if (control.name === focused) control.focus();
 		this.showCommand();
-		this.showReport(shown, figure.notes);
 	}
 
 	private showCommand(): void {
-		const { session, poser } = this.studio;
-		if (!session.shown || !session.listing || !poser) return;
-		const line = commandLine(withPosing(session.shown.steps, poser.posing), session.listing.shell);
+		const { session, posing, tryout } = this.studio;
+		if (!session.shown || !session.listing) return;
+		const line = commandLine(tryout?.report.steps ?? withPosing(session.shown.steps, posing), session.listing.shell);
 		// Each word is a box, so that a line never breaks at the dash of an option.
 		fill(this.command, ...line.split(/(\s+)/).map((part) => (part.trim() ? element('span', {}, part) : part)));
+		// A tryout's own command comes last.
+		this.command.scrollTop = tryout ? this.command.scrollHeight : 0;
 		this.status.textContent = '';
 		this.failure.textContent = '';
+		if (tryout || Object.values(posing).every(({ length }) => length === 0))
+			this.report.show(tryout?.report ?? session.shown);
+		else this.report.outdate(async () => (await this.runExport()).report);
 	}
 
-	private showReport({ warnings, summary }: Transcript, notes: readonly string[] = []): void {
-		const all = [...warnings, ...notes];
-		const items = (className: string, lines: string[]): Child[] =>
-			lines.map((line) => element('li', { className }, line));
-		fill(
-			this.report,
-			element('summary', { className: all.length > 0 ? 'warning' : '' }, `Report: ${pluralize(all.length, 'warning')}`),
-			element('ul', {}, ...items('warning', all), ...items('dim', summary)),
-		);
+	private runExport(): Promise<Answer<'export'>> {
+		return call('export', { ...this.studio.session.wornOutfit, ...this.studio.posing });
 	}
 
 	private async copy(): Promise<void> {
@@ -104,17 +107,17 @@ export class ExportBar {
 	}
 
 	private async export(): Promise<void> {
-		const { session, poser, figure } = this.studio;
-		if (!session.shown || !poser || session.loadedModel !== session.model) return;
-		// What could not be put on is not in the picture or the command line, so it is not exported.
-		const failed = session.shown.wardrobe.filter(({ error }) => error).map(({ id }) => [id, false]);
-		const switched = { ...session.outfit.switched, ...Object.fromEntries(failed) };
+		const { session, tryout } = this.studio;
+		if (!session.shown || session.loadedModel !== session.model) return;
 		this.status.textContent = 'Building…';
 		try {
-			const { report, models } = await call('export', { ...session.outfit, switched, ...poser.posing });
-			this.showReport(report, figure?.notes);
+			const { report, models } = tryout?.output
+				? { report: tryout.report, models: [tryout.output] }
+				: await this.runExport();
+			this.report.show(report);
 			if (report.error) throw new Error(report.error);
-			download(models[0], report.steps[0].output.replace(/^\.[/\\]/, ''));
+			const name = report.steps.findLast(({ output }) => output)?.output ?? '';
+			download(models[0], name.replace(/^\.[/\\]/, ''));
 			this.status.textContent = `${Math.ceil(models[0].length / 1e3).toLocaleString('en')} kB`;
 			this.failure.textContent = '';
 		} catch (error) {

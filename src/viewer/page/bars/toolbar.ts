@@ -19,8 +19,10 @@ export function addToolbar(studio: Studio, overlay: Overlay, driver: Driver): Re
 	};
 	const buttons = {
 		f: keyed('Frame', 'F', () => {
-			const { figure, selected } = studio;
-			if (figure) camera.frameNext(figure.bounds(selected), viewport.boundsOf(figure));
+			const { figure, selected, tryout } = studio;
+			if (!figure) return;
+			const all = viewport.boundsOf(figure).union(viewport.boundsOf(tryout?.beside ?? figure));
+			camera.frameNext(figure.bounds(selected), all);
 		}),
 		c: keyed('Follow', 'C', () => {
 			camera.isFollowing = !camera.isFollowing;

@@ -10,7 +10,8 @@ export class Tabs {
 	private panels: readonly Panel[] = [];
 
 	constructor(private readonly studio: Studio) {
-		studio.on('load', () => this.rebuild());
+		// A tryout is the open panel's own doing, and the other panels are still those of the model.
+		studio.on('load', () => studio.tryout || this.rebuild());
 		for (const moment of ['choose', 'select'] as const) studio.on(moment, () => this.active?.refresh?.());
 		studio.on('posed', () => this.active?.posed?.());
 		studio.address.keep('panel', {

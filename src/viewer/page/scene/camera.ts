@@ -7,7 +7,8 @@ import type { Figure } from './figure.js';
 import { Subject } from './subject.js';
 
 const FIELD_OF_VIEW = 35;
-const THREE_QUARTER_VIEW = new Vector3(0.5, 0.28, 1).normalize();
+/** From where a model that faces +Z is first seen. */
+export const THREE_QUARTER_VIEW = new Vector3(0.5, 0.28, 1).normalize();
 const MARGIN = 1.2;
 /** How long a camera on a vehicle takes to make up most of its lag. */
 const FOLLOW_SECONDS = 0.3;

@@ -45,7 +45,9 @@ export class Skeleton {
 		for (const mesh of [this.bones, this.balls]) this.group.add(Object.assign(mesh, { frustumCulled: false }));
 	}
 
-	update(selected: number): void {
+	/** `colourOf` may give a joint, and the bones that leave it, a colour of its own. */
+	update(selected: number, colourOf?: (joint: number) => Color | undefined): void {
+		const paint = (joint: number) => (joint === selected ? CHOSEN : (colourOf?.(joint) ?? PLAIN));
 		const { figure, balls, bones } = this;
 		const [from, along, scale] = [new Vector3(), new Vector3(), new Vector3()];
 		const [turn, matrix] = [new Quaternion(), new Matrix4()];
@@ -55,13 +57,13 @@ export class Skeleton {
 			const width = Math.min(length * WIDTH, this.size * WIDEST);
 			turn.setFromUnitVectors(UP, along.normalize());
 			bones.setMatrixAt(index, matrix.compose(from, turn, scale.set(width, length, width)));
-			bones.setColorAt(index, parent === selected ? CHOSEN : PLAIN);
+			bones.setColorAt(index, paint(parent));
 			for (const end of [parent, child]) widths.set(end, Math.max(width, widths.get(end) ?? 0));
 		}
 		for (const [index, joint] of this.joints.entries()) {
 			scale.setScalar(0.7 * (widths.get(joint) || this.size * WIDEST));
 			balls.setMatrixAt(index, matrix.compose(figure.positionOf(joint, from), turn.identity(), scale));
-			balls.setColorAt(index, joint === selected ? CHOSEN : PLAIN);
+			balls.setColorAt(index, paint(joint));
 		}
 		for (const { instanceMatrix, instanceColor } of [balls, bones]) {
 			instanceMatrix.needsUpdate = true;
