@@ -88,6 +88,7 @@ function describeSharedFlags() {
 	const everywhere = SHARED_FLAGS['Every command'];
 	const parserRows = [
 		[code('--verbose'), 'Show stack traces and debugging notes.', ''],
+		[code('--quiet'), 'Show no progress, notes or summaries. Warnings, errors and answers remain.', ''],
 		[code('-h, --help'), 'Show the help of the command.', ''],
 		[code('-V, --version'), 'Print the version of gltf-rig.', ''],
 	];

@@ -31,7 +31,8 @@ export async function checkFiles(
 		tasks: share.map(({ path }) => ({ file: path, strict, skeletonFile, fit, body, budget, resourceRoots, unknown })),
 		workers,
 		entry: 'checkFile',
-		runHere: (task) => checker.check(task),
+		runHere: (task, listener) => checker.check(task, listener),
+		nameOf: ({ file }) => file,
 		resultOfDeath: (error): CheckResult => ({ failure: failureOf(error) }),
 		onProgress,
 		onResult(result, { file }) {

@@ -1,4 +1,5 @@
 import { type Document, Logger } from '@gltf-transform/core';
+import type { Watching } from '../../transforms/base/task.js';
 import { type CheckOptions, type CheckReport, checkSpelled } from '../check/check-rig.js';
 import { type IOOptions, RigIO } from '../io/rig-io.js';
 import { type Failure, failureOf } from '../jobs/failure.js';
@@ -18,14 +19,21 @@ export type CheckResult = { report: CheckReport } | { failure: Failure };
 export class FileChecker {
 	constructor(private skeleton?: Document) {}
 
-	async check({ file, skeletonFile, resourceRoots, unknown, ...options }: CheckTask): Promise<CheckResult> {
+	async check(
+		{ file, skeletonFile, resourceRoots, unknown, ...options }: CheckTask,
+		onProgress?: Watching['onProgress'],
+	): Promise<CheckResult> {
 		try {
 			// The main process has read it too, and shown its warnings.
 			const logger = new Logger(Logger.Verbosity.SILENT);
 			if (skeletonFile !== undefined)
 				this.skeleton ??= await new RigIO({ resourceRoots, unknown, logger }).read(skeletonFile);
 			return {
-				report: await checkSpelled(file, { ...options, skeleton: this.skeleton, resourceRoots }, spellForCommandLine),
+				report: await checkSpelled(
+					file,
+					{ ...options, skeleton: this.skeleton, resourceRoots, onProgress },
+					spellForCommandLine,
+				),
 			};
 		} catch (error) {
 			return { failure: failureOf(error) };

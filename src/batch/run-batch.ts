@@ -2,7 +2,7 @@ import type { JobSettings } from '../jobs/job.js';
 import { failedResult } from '../jobs/run-job.js';
 import type { Batch, Item } from './batch.js';
 import { JobRunner } from './job-runner.js';
-import { runTasks } from './pool.js';
+import { type BatchProgress, runTasks } from './pool.js';
 import { type Shard, takeShard } from './shard.js';
 
 export interface BatchOptions {
@@ -11,7 +11,7 @@ export interface BatchOptions {
 	settings: JobSettings;
 	report?: string;
 	depfile?: string;
-	onProgress(done: number, total: number): void;
+	onProgress?(progress: BatchProgress): void;
 	/** Called in the order of the jobs, whichever ends first. */
 	onItem(item: Item): void;
 }
@@ -28,7 +28,8 @@ export async function runBatch(batch: Batch, options: BatchOptions): Promise<Ite
 		tasks: jobs.map((job) => ({ job, settings, records, sharesInputs })),
 		workers,
 		entry: 'runJob',
-		runHere: (task) => runner.run(task, async () => {}),
+		runHere: (task, listener) => runner.run(task, async () => {}, listener),
+		nameOf: ({ job }) => job.name,
 		resultOfDeath: failedResult,
 		onProgress,
 		onResult: (result, { job }) => {

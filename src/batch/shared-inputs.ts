@@ -7,6 +7,7 @@ import { BufferUtils, type Document, Logger } from '@gltf-transform/core';
 import { type Diagnostic, DiagnosticLogger, logDiagnostic } from '../../extensions/diagnostics/diagnostic.js';
 import { BoundedCache } from '../../transforms/avatar/bounded-cache.js';
 import { HidingCache } from '../../transforms/avatar/hiding-cache.js';
+import { assignTask, type Task } from '../../transforms/base/task.js';
 import { declareConstant } from '../../transforms/rig/constant.js';
 import { logReads, noteRead } from '../io/read-log.js';
 import { type IOOptions, RigIO } from '../io/rig-io.js';
@@ -32,10 +33,10 @@ interface Reading {
 	reads: Set<string>;
 }
 
-async function record(path: string, options: IOOptions, logsReads: boolean): Promise<Reading> {
+async function record(path: string, options: IOOptions, logsReads: boolean, task: Task): Promise<Reading> {
 	const diagnostics: Diagnostic[] = [];
 	const logger = new DiagnosticLogger((diagnostic) => diagnostics.push(diagnostic));
-	const [io, reads] = [new RereadingIO({ ...options, logger }), new Set<string>()];
+	const [io, reads] = [new RereadingIO({ ...options, logger }, task), new Set<string>()];
 	const result = await (logsReads ? logReads(reads, () => io.read(path)) : io.read(path)).then(
 		(document) => ({ document }),
 		(error) => ({ error }),
@@ -67,14 +68,15 @@ class OutfitIO extends RigIO {
 		private readonly settings: IOOptions,
 		private readonly readings: BoundedCache<Reading>,
 		private readonly logsReads: boolean,
+		task: Task,
 	) {
-		super(settings);
+		super(settings, task);
 	}
 
 	override async read(path: string): Promise<Document> {
 		const { resourceRoots, unknown } = this.settings;
 		const key = JSON.stringify([path, resourceRoots, unknown]);
-		const reading = this.readings.get(key) ?? (await record(path, this.settings, this.logsReads));
+		const reading = this.readings.get(key) ?? (await record(path, this.settings, this.logsReads, this.task));
 		// Its bytes, and as much again for its document.
 		this.readings.set(key, reading, 2 * reading.io.lastReadBytes);
 		const { logger } = this.codec;
@@ -87,10 +89,10 @@ class OutfitIO extends RigIO {
 		const { document } = reading.result;
 		const isLent = this.lent.size > 0 && !this.lent.has(document);
 		this.lent.add(document);
-		if (isLent) return document.setLogger(logger);
+		if (isLent) return assignTask(document.setLogger(logger), this.task);
 		const own = await reading.io.read(path);
 		shareArrays(own, document);
-		return own.setLogger(logger);
+		return assignTask(own.setLogger(logger), this.task);
 	}
 }
 
@@ -100,6 +102,9 @@ export class SharedInputs {
 
 	/** For a job of `build`. Two must not run at once. */
 	hooks(logsReads: boolean): JobHooks {
-		return { hidingCache: this.hidingCache, createIO: (options) => new OutfitIO(options, this.readings, logsReads) };
+		return {
+			hidingCache: this.hidingCache,
+			createIO: (options, task) => new OutfitIO(options, this.readings, logsReads, task),
+		};
 	}
 }

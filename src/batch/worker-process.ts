@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { Tinypool } from 'tinypool';
+import type { Progress } from '../../transforms/base/task.js';
 
 const PACKAGE = dirname(createRequire(import.meta.url).resolve('gltf-rig/package.json'));
 
@@ -24,18 +25,26 @@ export class WorkerProcess {
 	}
 
 	/** Calls an export of the worker, and rejects if the worker dies. `awaitTurn` is what the worker's own stands for. */
-	run<Result>(name: string, task: unknown, awaitTurn = async () => {}): Promise<Result> {
+	run<Result>(
+		name: string,
+		task: unknown,
+		awaitTurn = async () => {},
+		onProgress?: (progress: Progress) => void,
+	): Promise<Result> {
 		let answer: (message: unknown) => void;
 		let isOver = false;
 		const channel = {
 			onMessage: (send: typeof answer) => {
 				answer = send;
 			},
-			postMessage: () => void awaitTurn().then(() => isOver || answer('go')),
+			postMessage: (message: Progress | 'waiting') => {
+				if (message === 'waiting') void awaitTurn().then(() => isOver || answer('go'));
+				else if (!isOver) onProgress?.(message);
+			},
 		};
 		const running = new Promise<Result>((resolve, reject) => {
 			this.fail = reject;
-			this.pool.run(task, { name, channel }).then(resolve, reject);
+			this.pool.run({ task, isWatched: !!onProgress }, { name, channel }).then(resolve, reject);
 		}).finally(() => {
 			isOver = true;
 		});

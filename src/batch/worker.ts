@@ -1,5 +1,6 @@
 // What a worker process offers.
 import { once } from 'node:events';
+import type { Progress } from '../../transforms/base/task.js';
 import { handleInterruptions } from '../io/interruption.js';
 import { type CheckTask, FileChecker } from './file-checker.js';
 import { JobRunner, type JobTask } from './job-runner.js';
@@ -13,5 +14,12 @@ async function awaitTurn(): Promise<void> {
 	await once(process, 'message');
 }
 
-export const runJob = (task: JobTask) => runner.run(task, awaitTurn);
-export const checkFile = (task: CheckTask) => checker.check(task);
+interface Call<Task> {
+	task: Task;
+	isWatched: boolean;
+}
+
+const send = (progress: Progress) => void process.send?.(progress);
+
+export const runJob = ({ task, isWatched }: Call<JobTask>) => runner.run(task, awaitTurn, isWatched ? send : undefined);
+export const checkFile = ({ task, isWatched }: Call<CheckTask>) => checker.check(task, isWatched ? send : undefined);

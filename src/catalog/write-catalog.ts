@@ -8,6 +8,7 @@ import {
 } from '../../extensions/diagnostics/diagnostic.js';
 import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { aString, checkArgument, checkOptions, listOf } from '../../transforms/base/options.js';
+import { type Task, WATCHING_OPTIONS, type Watching, watch } from '../../transforms/base/task.js';
 import type { Diagnosed } from '../../transforms/base/transform.js';
 import { CODEC_SCHEMAS } from '../codec/codec-io.js';
 import { listenerOf } from '../codec/listener.js';
@@ -21,7 +22,7 @@ import { type Entry, Review } from './review.js';
 import { assignRoles, placeEntry } from './roles.js';
 import { SCHEMA_FILE, Site } from './site.js';
 
-export interface WriteCatalogOptions extends IOOptions {
+export interface WriteCatalogOptions extends IOOptions, Watching {
 	/** The site's name. Default: the `name` in the folder's about.json, or else the folder's own. */
 	title?: string;
 }
@@ -35,7 +36,7 @@ export interface WriteCatalogReport extends Diagnosed {
 	catalog: Catalog;
 }
 
-const SCHEMAS = { ...CODEC_SCHEMAS, resourceRoots: listOf(aString), title: aString };
+const SCHEMAS = { ...CODEC_SCHEMAS, resourceRoots: listOf(aString), title: aString, ...WATCHING_OPTIONS };
 
 /**
  * Makes a static site of a folder of skeleton, content and clip files: `catalog.json`, a repaired copy and a picture of
@@ -54,7 +55,11 @@ export async function writeCatalog(
 	options: WriteCatalogOptions = {},
 ): Promise<WriteCatalogReport> {
 	for (const path of [folder, site]) checkArgument('writeCatalog', aPath, path);
-	const { title, resourceRoots, unknown, ...listening } = checkOptions('writeCatalog', SCHEMAS, options);
+	const { title, resourceRoots, unknown, signal, onProgress, ...listening } = checkOptions(
+		'writeCatalog',
+		SCHEMAS,
+		options,
+	);
 	const listener = listenerOf(listening);
 	const said = new Map<string, Diagnostic>();
 	const logger = new DiagnosticLogger((diagnostic) => {
@@ -63,9 +68,11 @@ export async function writeCatalog(
 		said.set(line, diagnostic);
 		logDiagnostic(listener, diagnostic);
 	});
-	const io = new RigIO({ resourceRoots, unknown, logger });
-	const write = (outputs: Output[]) => io.writeAll(outputs);
-	const catalog = await makeSite(folder, site, { io, logger, write, title, resourceRoots });
+	const catalog = await watch({ signal, onProgress }, 'writeCatalog', folder, (task) => {
+		const io = new RigIO({ resourceRoots, unknown, logger }, task);
+		const write = (outputs: Output[]) => io.writeAll(outputs);
+		return makeSite(folder, site, { io, logger, write, title, resourceRoots });
+	});
 	return { catalog, diagnostics: [...said.values()] };
 }
 
@@ -82,7 +89,10 @@ export async function makeSite(folder: string, siteFolder: string, context: Site
 	const review = new Review(io, logger, resourceRoots);
 	const { models, nameOf } = await findSources(folder, review);
 	const entries: Entry[] = [];
-	for (const source of models) entries.push(...[(await review.read(source)) ?? []].flat());
+	for (const [index, source] of models.entries()) {
+		const entry = await attend(io.task, source, 'reviewing', index / models.length, () => review.read(source));
+		if (entry) entries.push(entry);
+	}
 
 	const { skeletons, items, clips } = assignRoles(entries);
 	if (skeletons.length === 0) {
@@ -101,20 +111,23 @@ export async function makeSite(folder: string, siteFolder: string, context: Site
 		clips: [],
 	};
 	const compiler = new Compiler(folder, review, site);
+	let done = 0;
+	const compile = <T>(entry: Entry, work: () => Promise<T>) =>
+		attend(io.task, entry, 'compiling', done++ / entries.length, () => review.attempt(entry, work));
 	for (const entry of skeletons)
-		await review.attempt(entry, async () => catalog.skeletons.push(await compiler.addSkeleton(entry)));
+		await compile(entry, async () => catalog.skeletons.push(await compiler.addSkeleton(entry)));
 	// Every item of a skeleton that cannot be built would be blamed for it.
 	if (catalog.skeletons.length < skeletons.length) review.conclude();
 	for (const entry of items) {
 		const placement = placeEntry(entry, skeletons);
-		const added = (await review.attempt(entry, () => compiler.addItem(entry, placement))) ?? [];
+		const added = (await compile(entry, () => compiler.addItem(entry, placement))) ?? [];
 		catalog.items.push(...added);
 		const id = added[0]?.slot;
 		if (id && placement.slot && !catalog.slots.some((slot) => slot.id === id))
 			catalog.slots.push({ id, name: nameOf(placement.slot) ?? nameFromFile(id) });
 	}
 	for (const entry of clips) {
-		const added = await review.attempt(entry, () => compiler.addClips(entry, placeEntry(entry, skeletons)));
+		const added = await compile(entry, () => compiler.addClips(entry, placeEntry(entry, skeletons)));
 		catalog.clips.push(...(added ?? []));
 	}
 	review.conclude();
@@ -126,6 +139,17 @@ export async function makeSite(folder: string, siteFolder: string, context: Site
 	}
 	await site.write(catalog, context.write);
 	return catalog;
+}
+
+/** Of a folder, the share of the files says more than the steps on each of them. */
+function attend<T>(
+	task: Task,
+	{ path }: { path: string },
+	stage: string,
+	fraction: number,
+	work: () => Promise<T>,
+): Promise<T> {
+	return task.hold({ step: 'writeCatalog', stage, fraction, file: path }, work);
 }
 
 /** The items that are marked as worn. Where none is, the first of each slot that hides nothing that an earlier one does. */

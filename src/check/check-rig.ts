@@ -17,6 +17,7 @@ import {
 	listOf,
 	optionsOf,
 } from '../../transforms/base/options.js';
+import { assignTask, type Task, WATCHING_OPTIONS, type Watching, watch } from '../../transforms/base/task.js';
 import type { PokeThrough } from '../../transforms/fit/poke-through.js';
 import { type Bytes, isBytes, viewOf } from '../codec/bytes.js';
 import { parseContainer } from '../codec/container.js';
@@ -50,7 +51,7 @@ const MOST_FAULTS = 100;
 const MATTERS_OF_FORM = /^(STRICT_(?!TAG)|WEIGHTS_UNSORTED)/;
 const SEVERITIES = ['error', 'warning', 'note'];
 
-export interface CheckOptions {
+export interface CheckOptions extends Watching {
 	/** Treats unsorted weights and breaches of the `KHR_skin_strict` rules as errors. Otherwise they are notes. */
 	strict?: boolean;
 	/** A gl_avatar skeleton file. The input is checked as a content file that must fit it. */
@@ -76,6 +77,7 @@ const SCHEMAS = {
 	body: listOf(aString),
 	budget: optionsOf(BUDGET_OPTIONS),
 	resourceRoots: listOf(aString),
+	...WATCHING_OPTIONS,
 };
 
 export interface CheckReport {
@@ -124,8 +126,11 @@ export async function checkSpelled(
 			'USAGE',
 			phrase`${option('body')} has an effect only with ${option('fit')}, on a dressed avatar.`,
 		);
-	const check = new Check(options, spellText, true);
-	await check.run(input);
+	const check = await watch(options, 'checkRig', typeof input === 'string' ? input : undefined, async (task) => {
+		const started = new Check(options, spellText, true, task);
+		await started.run(input);
+		return started;
+	});
 	const overruns = check.cost ? checkBudget(check.cost, options.budget ?? {}) : [];
 	const findings = [...check.findings, ...overruns].sort(
 		(a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
@@ -163,6 +168,7 @@ class Check {
 		private readonly options: CheckOptions,
 		private readonly spellText: SpellText,
 		private readonly confirmsFixes: boolean,
+		private readonly task: Task,
 	) {}
 
 	async run(input: CheckInput): Promise<void> {
@@ -170,13 +176,15 @@ class Check {
 		if (typeof input === 'string') {
 			const format = formatByName(input);
 			if (!format?.loadImporter) return this.runSaved(await readModelBytes(input), { path: input });
-			return this.runImported(format, input, (logger) => new RigIO({ resourceRoots, logger }).read(input));
+			return this.runImported(format, input, (logger) => new RigIO({ resourceRoots, logger }, this.task).read(input));
 		}
 		if (isBytes(input)) {
 			const format = formatByBytes(viewOf(input));
 			if (!format?.loadImporter) return this.runSaved(viewOf(input), {});
 			const reader = { name: 'checkRig', loadImporter: format.loadImporter };
-			return this.runImported(format, undefined, (logger) => importBytes(reader, input, { logger }, loadSharp));
+			return this.runImported(format, undefined, (logger) =>
+				importBytes(reader, input, { logger }, loadSharp, this.task),
+			);
 		}
 		const jsonDoc = isDocument(input) ? await new RigIO({ logger: SILENT }).writeJSON(input) : input;
 		const bytes = new TextEncoder().encode(JSON.stringify(jsonDoc.json));
@@ -190,16 +198,17 @@ class Check {
 		const isFault = ({ code, severity }: Finding) => severity !== 'note' && !MATTERS_OF_FORM.test(code);
 		if (!this.confirmsFixes || !(this.isDoubtful || this.findings.some(isFault))) return;
 		const { path, resources } = place;
-		const io = new RigIO({ resourceRoots: this.options.resourceRoots, logger: SILENT });
+		const io = new RigIO({ resourceRoots: this.options.resourceRoots, logger: SILENT }, this.task);
 		this.findings = await confirmFixes(this.findings, {
 			read: async () => {
+				await this.task.stage('trying repairs');
 				if (path !== undefined) return io.read(path);
 				return resources
 					? io.readJSON({ json: parseContainer(bytes, () => {}).json, resources })
 					: io.readBinary(bytes);
 			},
 			check: async (document) => {
-				const check = new Check({}, spell, false);
+				const check = new Check({}, spell, false, this.task);
 				await check.run(await io.writeBinary(document));
 				return check.findings;
 			},
@@ -234,6 +243,7 @@ class Check {
 
 		await this.checkContents(jsonDoc, isLoaded, sidecar);
 		if (isLoaded && !this.findings.some(({ code }) => code === 'LIMIT_EXCEEDED')) {
+			await this.task.stage('validating');
 			const load = async (uri: string) => loaded.get(decodeUri(uri)) ?? Promise.reject(new Error('not found'));
 			// A GLB's chunk has no URI under which the validator could ask for it.
 			if (!resources?.[GLB_BUFFER])
@@ -317,6 +327,8 @@ class Check {
 					this.isDoubtful ||= code.startsWith('UNKNOWN_EXTENSION');
 				},
 			});
+			assignTask(document, this.task);
+			await this.task.stage('checking skins');
 			if (sidecar) await this.checkSidecar(document, sidecar);
 			const [shapes, skinning] = contentStages(document);
 			if (!this.addFaults(collectFaults([shapes], MOST_FAULTS), root)) return;
@@ -331,6 +343,7 @@ class Check {
 
 	private async checkFit(document: Document): Promise<void> {
 		const { checkFit } = await import('./fit-findings.js');
+		await this.task.stage('measuring the fit');
 		const { findings, fit } = await checkFit(document, this.options, this.spellText);
 		this.findings.push(...findings);
 		this.fit = fit;

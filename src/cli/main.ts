@@ -20,6 +20,7 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
 		.description('The rigging half of a glTF build pipeline. Every step is exact, or says by how much it is not.')
 		.version(version)
 		.option('--verbose', 'Show stack traces and debugging notes.')
+		.option('--quiet', 'Show no progress, notes or summaries. Warnings, errors and answers remain.')
 		.addHelpText('after', EXIT_CODES)
 		.showHelpAfterError('Add --help to see how it is used.')
 		.configureHelp({ showGlobalOptions: true })
@@ -34,10 +35,14 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
 		const parser = addParser(program, command);
 		const given = collectFlags(parser, listFlags(command));
 		parser.action(async () => {
-			const { output = '', verbose = false } = parser.optsWithGlobals<{ output?: string; verbose?: boolean }>();
+			const {
+				output = '',
+				verbose = false,
+				quiet,
+			} = parser.optsWithGlobals<{ output?: string; verbose?: boolean; quiet?: boolean }>();
 			exitCode = await runCommand(
 				command,
-				{ inputs: parser.args, output, verbose, given: (flag) => given.get(flag) ?? [] },
+				{ inputs: parser.args, output, verbose, quiet, given: (flag) => given.get(flag) ?? [] },
 				terminal,
 			);
 		});

@@ -12,7 +12,9 @@ import {
 	type WebIO,
 } from '@gltf-transform/core';
 import * as v from 'valibot';
+import type { Notify } from '../../extensions/diagnostics/warnings.js';
 import { aFunction, aString, checkOptions, oneOf, requireDocument } from '../../transforms/base/options.js';
+import { WATCHING_OPTIONS, type Watching, watch } from '../../transforms/base/task.js';
 import { BYTES_TEXT, type Bytes, isBytes, requireBytes } from './bytes.js';
 import { Codec, type CodecOptions } from './codec.js';
 import { listGlbParts } from './glb-parts.js';
@@ -26,16 +28,16 @@ export const CODEC_SCHEMAS = { ...LISTENER_SCHEMAS, unknown: oneOf(UNKNOWN_CHOIC
 
 const WRITE_SCHEMAS = { format: oneOf([Format.GLTF, Format.GLB]), basename: aString };
 
-export interface SidecarOptions {
+export interface ReadOptions extends Watching {
 	/** The bytes of a `.gmdf`, whose articulations and metadata replace any that the model embeds. */
 	sidecar?: Bytes;
 }
 
-export const SIDECAR_SCHEMAS = { sidecar: v.custom<Bytes>(isBytes, BYTES_TEXT) };
+export const READ_SCHEMAS = { sidecar: v.custom<Bytes>(isBytes, BYTES_TEXT), ...WATCHING_OPTIONS };
 
-export interface ReadBinaryOptions extends ResolverOptions, SidecarOptions {}
+export interface ReadBinaryOptions extends ResolverOptions, ReadOptions {}
 
-const READ_SCHEMAS = { ...SIDECAR_SCHEMAS, resolve: aFunction, name: aString };
+const BINARY_SCHEMAS = { ...READ_SCHEMAS, resolve: aFunction, name: aString };
 
 /** The methods of glTF-Transform's I/O classes that accept more here. */
 export interface ReadsBytes {
@@ -87,13 +89,11 @@ export function withCodec<IO extends PlatformIO>(
 
 		override async readBinary(glb: Bytes, options: ReadBinaryOptions = {}): Promise<Document> {
 			const bytes = requireBytes('readBinary', glb);
-			const given = checkOptions('readBinary', READ_SCHEMAS, options);
+			const given = checkOptions('readBinary', BINARY_SCHEMAS, options);
 			const folder = given.resolve && ResolverFolder.of(given);
 			const sidecar = given.sidecar && parseSidecar(given.sidecar, given.name);
-			return this.codec.decode(
-				async (notify) => ({ ...(await openBytes(bytes, notify, folder)), sidecar }),
-				given.name,
-			);
+			const open = async (notify: Notify) => ({ ...(await openBytes(bytes, notify, folder)), sidecar });
+			return watch(given, 'read', given.name, (task) => this.codec.decode(open, given.name, task));
 		}
 
 		override async binaryToJSON(glb: Bytes): Promise<JSONDocument> {

@@ -17,6 +17,7 @@ import { JsonField } from '../../extensions/json/json-field.js';
 import type { UnknownPolicy } from '../../extensions/passthrough/collect.js';
 import { RIG_EXTENSIONS } from '../../extensions/rig-extensions.js';
 import { quote } from '../../extensions/util/text.js';
+import { assignTask, Task } from '../../transforms/base/task.js';
 import { setFileOf } from '../../transforms/base/transform.js';
 import { contentStages } from './content-checks.js';
 import { type ListenerOptions, listenerOf } from './listener.js';
@@ -56,13 +57,14 @@ export class Codec {
 	}
 
 	/** Checks and repairs what `open` gives. `file` is its name in errors and warnings. */
-	async decode(open: (notify: Notify) => Promise<Source>, file?: string): Promise<Document> {
+	async decode(open: (notify: Notify) => Promise<Source>, file?: string, task = new Task()): Promise<Document> {
 		const logger = listenerOf(this);
 		const repairs = new Warnings();
 		const { notify } = repairs;
 		const others: Diagnostic[] = [];
 		try {
 			const { jsonDoc, sidecar } = await open(notify);
+			await task.stage('decoding');
 			refuse(collectFaults(structureStages(jsonDoc), 1));
 			const replaces = sidecar !== undefined && removeEmbeddedMetadata(jsonDoc.json);
 			const { document, context, unfinished } = await decodeDocument(jsonDoc, {
@@ -73,12 +75,14 @@ export class Codec {
 				notify,
 				warn: (code, pointer, text) => others.push(createDiagnostic(code, 'warning', text, { file, pointer })),
 			});
+			await task.stage('checking');
 			refuse(collectFaults(contentStages(document), 1));
 			if (file !== undefined) setFileOf(document, file);
 			if (sidecar) this.useSidecar(document, file, sidecar, replaces);
+			await task.stage('repairing');
 			repairDecoded(document, context, unfinished, notify);
 			for (const diagnostic of [...repairs.list(file), ...others]) logDiagnostic(logger, diagnostic);
-			return document.setLogger(this.logger);
+			return assignTask(document.setLogger(this.logger), task);
 		} catch (error) {
 			throw inFile(error, file);
 		}

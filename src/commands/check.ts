@@ -56,7 +56,7 @@ async function answer(context: JobContext & Request, screen: Screen): Promise<An
 		workers: get(JOBS),
 		shard: get(SHARD),
 		budget: get(BUDGET),
-		onProgress: (done, total) => screen.progress(done, total),
+		onProgress: screen.onStatus,
 		onUnreadable(file, failure) {
 			screen.message({ level: 'error', text: describeFailure(failure) }, failure.file ? undefined : file);
 			unreadable.push({ file, code: failure.code, message: failureAsJson(failure).message });

@@ -1,6 +1,6 @@
 import { printable } from '../../extensions/util/text.js';
 import { aNumber } from '../../transforms/base/options.js';
-import { EXACT, measureDeviation } from '../../transforms/measure/deviation.js';
+import { EXACT, measureDeviationAsync } from '../../transforms/measure/deviation.js';
 import { isWithin } from '../../transforms/measure/verdict.js';
 import { printableJson } from '../messages/messages.js';
 import type { Command } from './command.js';
@@ -31,7 +31,7 @@ export const diff: Command = {
 	],
 	flags: [TOLERANCE, JSON_OUTPUT],
 	async answer({ inputs: [a, b], io, get }) {
-		const deviation = measureDeviation(await io.read(a), await io.read(b));
+		const deviation = await measureDeviationAsync(await io.read(a), await io.read(b));
 		const tolerance = get(TOLERANCE) ?? EXACT;
 		const ok = isWithin(deviation, tolerance);
 		const exitCode = ok ? 0 : 1;

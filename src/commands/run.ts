@@ -24,6 +24,7 @@ export interface Invocation {
 	output: string;
 	given(flag: Flag): readonly string[];
 	verbose: boolean;
+	quiet?: boolean;
 	layout?: VertexLayout;
 }
 
@@ -37,7 +38,7 @@ interface Outcome {
 
 /** Runs a command, and turns any failure into a message and an exit code. */
 export async function runCommand(command: Command, invocation: Invocation, terminal: Terminal): Promise<number> {
-	const screen = new Screen(terminal, invocation.verbose);
+	const screen = new Screen(terminal, invocation.verbose, invocation.quiet);
 	const { request, misuse } = readRequest(command, invocation);
 	const [report, depfile] = [request.get(REPORT), request.get(DEPFILE)];
 	const settings = { layout: invocation.layout, logsReads: (report ?? depfile) !== undefined };
@@ -59,6 +60,8 @@ export async function runCommand(command: Command, invocation: Invocation, termi
 		// A job may have been refused for the same clash that now stops the report.
 		if (!lastFailure || describeFailure(lastFailure) !== describeFailure(failure)) screen.failure(failure);
 		return exitCodeOf(failure);
+	} finally {
+		screen.endStatus();
 	}
 }
 
@@ -80,9 +83,7 @@ function readRequest(command: Command, { inputs, output, given }: Invocation): {
 }
 
 class CommandRun {
-	private readonly hooks: JobHooks = {
-		onLog: (entry) => this.screen.message(messageOfEntry(entry)),
-	};
+	private readonly hooks: JobHooks;
 
 	constructor(
 		private readonly command: Command,
@@ -90,7 +91,13 @@ class CommandRun {
 		private readonly settings: JobSettings,
 		private readonly screen: Screen,
 		private readonly writer?: ReportWriter,
-	) {}
+	) {
+		const { onStatus } = screen;
+		this.hooks = {
+			onLog: (entry) => screen.message(messageOfEntry(entry)),
+			onProgress: onStatus && ((progress) => onStatus({ progress })),
+		};
+	}
 
 	async finish(misuse: unknown): Promise<Outcome> {
 		const { command, request } = this;
@@ -118,8 +125,9 @@ class CommandRun {
 		const result = await (run
 			? runAsJob(job, this.settings, hooks, (context) => run({ ...context, get: this.request.get }))
 			: runJob(job, this.settings, hooks));
+		this.screen.endStatus();
 		this.screen.failure(result.failure);
-		this.screen.lines(describeResult(result));
+		this.screen.summary(describeResult(result));
 		return { items: [{ job, result }] };
 	}
 
@@ -133,14 +141,15 @@ class CommandRun {
 			settings: this.settings,
 			report: request.get(REPORT),
 			depfile: request.get(DEPFILE),
-			onProgress: (done, total) => screen.progress(done, total),
+			onProgress: screen.onStatus,
 			onItem({ name, result }) {
 				for (const entry of result.log) screen.message(messageOfEntry(entry), name);
 				screen.failure(result.failure, name);
-				screen.lines(describeResult(result), name);
+				screen.summary(describeResult(result), name);
 			},
 		});
-		screen.lines([describeBatch(items, batch, request.get(SHARD))]);
+		screen.endStatus();
+		screen.summary([describeBatch(items, batch, request.get(SHARD))]);
 		return { items };
 	}
 
@@ -155,6 +164,7 @@ class CommandRun {
 				answer = await command.answer?.({ ...context, get: request.get }, screen);
 			},
 		);
+		screen.endStatus();
 		screen.failure(result.failure);
 		screen.lines(answer?.lines ?? []);
 		return { items: [{ job: request, result }], exitCode: answer?.exitCode };

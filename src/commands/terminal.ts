@@ -2,13 +2,14 @@ import { printable } from '../../extensions/util/text.js';
 import { describeSystemError } from '../io/files.js';
 import type { Failure } from '../jobs/failure.js';
 import { type Message, messagesOfFailure } from '../messages/messages.js';
+import { type Status, type StatusDisplay, StatusLine } from './status-line.js';
 
 /** Where lines go: results to `out`, and all else to `err`. */
 export interface Terminal {
 	out(text: string): void;
 	err(text: string): void;
-	/** Shows a line that whatever is written next replaces. Only a screen has it. */
-	status?(text: string): void;
+	/** Only a screen has it. */
+	readonly status?: StatusDisplay;
 }
 
 let hasStatus = false;
@@ -19,13 +20,20 @@ function write(stream: NodeJS.WriteStream, text: string): void {
 	stream.write(text);
 }
 
+const PROCESS_STATUS: StatusDisplay = {
+	show(text) {
+		// Erasing last, and in the same write, keeps the line from flickering.
+		if (hasStatus || text !== '') process.stderr.write(`\r${text}\x1b[K`);
+		hasStatus = text !== '';
+	},
+	columns: () => process.stderr.columns || 80,
+};
+
 export const PROCESS_TERMINAL: Terminal = {
 	out: (text) => write(process.stdout, text),
 	err: (text) => write(process.stderr, text),
-	status(text) {
-		if (!process.stderr.isTTY || process.env.TERM === 'dumb') return;
-		write(process.stderr, text);
-		hasStatus = text !== '';
+	get status() {
+		return process.stderr.isTTY && process.env.TERM !== 'dumb' ? PROCESS_STATUS : undefined;
 	},
 };
 
@@ -49,17 +57,28 @@ export function outliveStreams(): void {
 
 /** Lays out what a command has to say. A `name` is that of a job in a batch. */
 export class Screen {
+	/** Absent where no progress is shown, so that none is worked out. */
+	readonly onStatus?: (status: Status) => void;
+	private readonly statusLine?: StatusLine;
+
 	constructor(
 		private readonly terminal: Terminal,
 		private readonly verbose: boolean,
-	) {}
+		private readonly quiet = false,
+	) {
+		if (quiet || !terminal.status) return;
+		const line = new StatusLine(terminal.status);
+		this.statusLine = line;
+		this.onStatus = (status) => line.update(status);
+	}
 
-	progress(done: number, total: number): void {
-		this.terminal.status?.(done < total && total > 1 ? `${done} of ${total} done` : '');
+	endStatus(): void {
+		this.statusLine?.clear();
 	}
 
 	message({ level, text, code }: Message, name?: string): void {
 		if (!this.verbose && (level === 'debug' || level === 'stack')) return;
+		if (this.quiet && level === 'note') return;
 		const named = name === undefined || text.startsWith(`${printable(name)}: `) ? text : `${name}: ${text}`;
 		const lines = level === 'stack' ? text.split('\n') : [`${level}: ${named}${code ? ` [${code}]` : ''}`];
 		this.terminal.err(`${lines.map(printable).join('\n')}\n`);
@@ -67,6 +86,11 @@ export class Screen {
 
 	failure(failure: Failure | null, name?: string): void {
 		for (const message of messagesOfFailure(failure)) this.message(message, name);
+	}
+
+	/** What a command did, which is no answer that anyone asked for. */
+	summary(lines: readonly string[], name?: string): void {
+		if (!this.quiet) this.lines(lines, name);
 	}
 
 	/** The result, in lines that are already printable. */

@@ -1,6 +1,7 @@
 // The importers' entries for pages and workers. Each loads its importer when it is first called.
 import type { Document } from '@gltf-transform/core';
 import type { ImageConverter } from '../../transforms/avatar/images.js';
+import type { Watching } from '../../transforms/base/task.js';
 import type { Bytes } from '../codec/bytes.js';
 import type { ListenerOptions } from '../codec/listener.js';
 import { browserEncoder } from '../images/browser-encoder.js';
@@ -12,7 +13,7 @@ import { type ImportOptions, importBytes } from '../importers/import-bytes.js';
 export type ReadColladaOptions = ImportOptions;
 export type ReadFbxOptions = ImportOptions & FbxOptions;
 export type SceneDescriptorOptions = ImportOptions;
-export interface ReadBvhOptions extends BvhOptions, ListenerOptions, Pick<ImportOptions, 'name'> {}
+export interface ReadBvhOptions extends BvhOptions, ListenerOptions, Watching, Pick<ImportOptions, 'name'> {}
 
 export const loadBrowserEncoder = async (): Promise<ImageConverter> => browserEncoder;
 

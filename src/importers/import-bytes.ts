@@ -4,6 +4,7 @@ import { type Document, Logger } from '@gltf-transform/core';
 import type { GenericSchema } from 'valibot';
 import type { ImageConverter } from '../../transforms/avatar/images.js';
 import { aFunction, aString, checkOptions } from '../../transforms/base/options.js';
+import { Task, WATCHING_OPTIONS, type Watching } from '../../transforms/base/task.js';
 import { requireBytes } from '../codec/bytes.js';
 import { splitPath } from '../codec/file-names.js';
 import type { ImportingFolder } from '../codec/folder.js';
@@ -11,12 +12,12 @@ import { LISTENER_SCHEMAS, type ListenerOptions, listenerOf } from '../codec/lis
 import { ResolverFolder, type ResolverOptions } from '../codec/resolver-folder.js';
 import { contentOf, type Importer } from './importer.js';
 
-export interface ImportOptions extends ListenerOptions, ResolverOptions {
+export interface ImportOptions extends ListenerOptions, ResolverOptions, Watching {
 	/** Converts and makes images. The default is `sharp` in Node, and `browserEncoder` on the web. */
 	encoder?: ImageConverter;
 }
 
-export const IMPORT_SCHEMAS = { ...LISTENER_SCHEMAS, encoder: aFunction };
+export const IMPORT_SCHEMAS = { ...LISTENER_SCHEMAS, ...WATCHING_OPTIONS, encoder: aFunction };
 
 /** An exported reader: its name for errors, and the importer behind it. */
 export interface Reader {
@@ -31,6 +32,7 @@ export async function importBytes(
 	input: unknown,
 	options: ImportOptions,
 	loadDefaultEncoder: () => Promise<ImageConverter>,
+	outer = new Task(),
 ): Promise<Document> {
 	const bytes = requireBytes(reader.name, input);
 	const schemas = { ...reader.schemas, ...IMPORT_SCHEMAS, resolve: aFunction, name: aString };
@@ -44,6 +46,6 @@ export async function importBytes(
 		loadEncoder: async () => given.encoder ?? loadDefaultEncoder(),
 		logger: listenerOf(given),
 	};
-	const { document } = await importer(source, given);
+	const { document } = await outer.nest(given, reader.name, given.name, (task) => importer({ ...source, task }, given));
 	return document.setLogger(given.logger ?? Logger.DEFAULT_INSTANCE);
 }

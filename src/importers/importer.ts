@@ -1,6 +1,7 @@
 // What every importer takes and gives. Where the bytes come from is its caller's affair.
 import type { Document, ILogger } from '@gltf-transform/core';
 import type { ImageConverter } from '../../transforms/avatar/images.js';
+import type { Task } from '../../transforms/base/task.js';
 import type { Folder } from '../codec/folder.js';
 import { checkLimit, LIMITS } from '../codec/limits.js';
 
@@ -23,6 +24,7 @@ export interface ImportSource<Files extends Folder = Folder> {
 	/** Called only for a file that has images. */
 	loadEncoder(): Promise<ImageConverter>;
 	logger: ILogger;
+	task: Task;
 }
 
 export interface Imported {

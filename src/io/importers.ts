@@ -1,11 +1,12 @@
 // The importers' entries for Node, on a path or on bytes.
 import { extname, parse } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { type Document, type ILogger, Logger } from '@gltf-transform/core';
+import { type Document, Logger } from '@gltf-transform/core';
 import { option, phrase } from '../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import type { ImageConverter } from '../../transforms/avatar/images.js';
 import { aString, checkOptions, describeMismatch, listOf } from '../../transforms/base/options.js';
+import { type Watching, watch } from '../../transforms/base/task.js';
 import { type Bytes, isBytes } from '../codec/bytes.js';
 import { CODEC_SCHEMAS } from '../codec/codec-io.js';
 import type { ImportingFolder } from '../codec/folder.js';
@@ -21,7 +22,7 @@ import {
 	SCENE_READER,
 } from '../importers/formats.js';
 import { IMPORT_SCHEMAS, type ImportOptions, importBytes, type Reader } from '../importers/import-bytes.js';
-import type { Imported, Importer } from '../importers/importer.js';
+import type { Imported, Importer, ImportSource } from '../importers/importer.js';
 import { readBytes, readChunks, readJsonFile } from './files.js';
 import { ResourceFolders } from './resources.js';
 import { setSourceFiles } from './source-files.js';
@@ -37,7 +38,7 @@ export interface ReadColladaOptions extends ImportOptions {
 export type ReadFbxOptions = ReadColladaOptions & FbxOptions;
 export type SceneDescriptorOptions = ReadColladaOptions;
 
-export interface ReadBvhOptions extends BvhOptions, ListenerOptions, Pick<ImportOptions, 'name'> {}
+export interface ReadBvhOptions extends BvhOptions, ListenerOptions, Watching, Pick<ImportOptions, 'name'> {}
 
 // With `unknown`, so that the options of `createIO` serve here too. These formats have no extension for it to decide on.
 const PATH_SCHEMAS = { ...CODEC_SCHEMAS, ...IMPORT_SCHEMAS, resourceRoots: listOf(aString) };
@@ -127,7 +128,9 @@ async function read(reader: Reader, input: unknown, options: ReadColladaOptions)
 	const given = checkOptions(reader.name, { ...reader.schemas, ...PATH_SCHEMAS }, options);
 	const folders = new ResourceFolders(input, given.resourceRoots ?? []);
 	const importer = await reader.loadImporter();
-	const { document } = await importFile((source) => importer(source, given), folders, listenerOf(given), given.encoder);
+	const { document } = await watch(given, reader.name, input, (task) =>
+		importFile((source) => importer(source, given), folders, { logger: listenerOf(given), task }, given.encoder),
+	);
 	return document.setLogger(given.logger ?? Logger.DEFAULT_INSTANCE);
 }
 
@@ -141,7 +144,7 @@ function refuseOptions(reader: Reader, options: ReadColladaOptions, names: (keyo
 export async function importFile(
 	importer: Importer<ImportingFolder>,
 	folders: ResourceFolders,
-	logger: ILogger,
+	{ logger, task }: Pick<ImportSource, 'logger' | 'task'>,
 	encoder?: ImageConverter,
 ): Promise<Imported> {
 	const path = folders.modelPath;
@@ -152,6 +155,7 @@ export async function importFile(
 		folder: folders,
 		loadEncoder: async () => encoder ?? loadSharp(),
 		logger,
+		task,
 	});
 	setSourceFiles(imported.document, [...folders.read]);
 	if (imported.byteLength > LARGE_FILE) await inviteCollection();

@@ -1,4 +1,4 @@
-import { extname } from 'node:path';
+import { dirname, extname } from 'node:path';
 import { type Document, Format, type JSONDocument, NodeIO } from '@gltf-transform/core';
 import { note } from '../../extensions/diagnostics/diagnostic.js';
 import { phrase, step } from '../../extensions/diagnostics/phrase.js';
@@ -7,10 +7,11 @@ import type { Notify } from '../../extensions/diagnostics/warnings.js';
 import { findExtension } from '../../extensions/property/definitions.js';
 import { quote, quoteAll } from '../../extensions/util/text.js';
 import { aString, checkOptions, describeMismatch, listOf, requireDocument } from '../../transforms/base/options.js';
+import { Task, WATCHING_OPTIONS, type Watching } from '../../transforms/base/task.js';
 import { VRM_ANIMATION } from '../../transforms/bones/vrm-humanoid.js';
 import { isBytes } from '../codec/bytes.js';
 import type { CodecOptions } from '../codec/codec.js';
-import { CODEC_SCHEMAS, type ReadsBytes, SIDECAR_SCHEMAS, type SidecarOptions, withCodec } from '../codec/codec-io.js';
+import { CODEC_SCHEMAS, READ_SCHEMAS, type ReadOptions, type ReadsBytes, withCodec } from '../codec/codec-io.js';
 import { listGlbParts } from '../codec/glb-parts.js';
 import { listenerOf } from '../codec/listener.js';
 import { openBytes, parseSidecar, type Sidecar, type Source } from '../codec/source.js';
@@ -33,7 +34,9 @@ export interface IOOptions extends CodecOptions {
 
 export interface ReadsPaths {
 	/** Reads a model of any format. The option `sidecar` is used instead of a `.gmdf` beside the model. */
-	read(path: string, options?: SidecarOptions): Promise<Document>;
+	read(path: string, options?: ReadOptions): Promise<Document>;
+	/** Writes all of the model's files, or none. */
+	write(path: string, document: Document, options?: Watching): Promise<void>;
 }
 
 const SCHEMAS = { ...CODEC_SCHEMAS, resourceRoots: listOf(aString) };
@@ -77,18 +80,24 @@ export class RigIO extends withCodec(NodeIO) {
 	/** The real paths of the buffers, images and sidecars that were read, which no write may replace. */
 	readonly inputs = new Set<string>();
 
-	constructor(private readonly options: IOOptions = {}) {
+	/** `task` is that of a job or a function that owns this IO. It goes along with each document that is read. */
+	constructor(
+		private readonly options: IOOptions = {},
+		readonly task = new Task(),
+	) {
 		super(options);
 	}
 
-	override async read(path: string, options: SidecarOptions = {}): Promise<Document> {
+	override async read(path: string, options: ReadOptions = {}): Promise<Document> {
 		requirePath('read', path);
 		// `map` hands its callback an index too.
-		const given = typeof options === 'number' ? {} : checkOptions('read', SIDECAR_SCHEMAS, options);
+		const given = typeof options === 'number' ? {} : checkOptions('read', READ_SCHEMAS, options);
 		const sidecar = given.sidecar && parseSidecar(given.sidecar, path);
-		const importer = await formatByName(path)?.loadImporter?.();
-		if (importer) return this.runImporter(importer, path, sidecar);
-		return this.codec.decode((notify) => this.open(path, notify, sidecar), path);
+		return this.task.nest(given, 'read', path, async (task) => {
+			const importer = await formatByName(path)?.loadImporter?.();
+			if (importer) return this.runImporter(importer, path, task, sidecar);
+			return this.codec.decode((notify) => this.open(path, notify, sidecar), path, task);
+		});
 	}
 
 	override async readAsJSON(path: string): Promise<JSONDocument> {
@@ -96,33 +105,39 @@ export class RigIO extends withCodec(NodeIO) {
 		return (await this.open(path, () => {}).catch((error) => Promise.reject(inFile(error, path)))).jsonDoc;
 	}
 
-	override async write(path: string, document: Document): Promise<void> {
+	override async write(path: string, document: Document, options: Watching = {}): Promise<void> {
 		requirePath('write', path);
 		requireDocument('write', document);
-		await this.writeAll([{ path, content: document }]);
+		await this.writeAll([{ path, content: document }], undefined, checkOptions('write', WATCHING_OPTIONS, options));
 	}
 
 	/**
 	 * Writes models and other files. None takes its place until all are on the disk, and `approve` may still refuse,
 	 * or make them wait. Resolves to the buffers and images that stand beside them.
 	 */
-	writeAll(outputs: readonly Output[], approve: () => unknown = () => {}): Promise<string[]> {
-		return unlogged(async () => {
-			const stagers = await this.prepareAll(outputs);
-			await approve();
-			const written = await Staging.commit(outputs[0].path, async (staging) => {
-				const all: Written[] = [];
-				for (const [index, stage] of stagers.entries()) {
-					staging.label = outputs[index].path;
-					all.push(await stage(staging));
-				}
-				return all;
-			});
-			for (const [index, { leftBehind = [] }] of written.entries())
-				this.noteLeftBehind(outputs[index].path, leftBehind);
-			this.lastWriteBytes = written.reduce((sum, { bytes }) => sum + bytes, 0);
-			return written.flatMap(({ resources }, index) => (outputs[index].isResource ? outputs[index].path : resources));
+	writeAll(outputs: readonly Output[], approve: () => unknown = () => {}, watching: Watching = {}): Promise<string[]> {
+const place = outputs.length > 1 ? dirname(outputs[outputs.length - 1].path) : outputs[0].path;
+		return this.task.nest(watching, 'write', place, (task) =>
+			unlogged(() => this.commitAll(outputs, approve, task)),
+		);
+	}
+
+	private async commitAll(outputs: readonly Output[], approve: () => unknown, task: Task): Promise<string[]> {
+		const stagers = await this.prepareAll(outputs, task);
+		await approve();
+		const written = await Staging.commit(outputs[0].path, async (staging) => {
+			const all: Written[] = [];
+			for (const [index, stage] of stagers.entries()) {
+				staging.label = outputs[index].path;
+				await task.stage('saving', outputs.length > 1 ? index / outputs.length : null);
+				all.push(await stage(staging));
+			}
+			task.commit();
+			return all;
 		});
+		for (const [index, { leftBehind = [] }] of written.entries()) this.noteLeftBehind(outputs[index].path, leftBehind);
+		this.lastWriteBytes = written.reduce((sum, { bytes }) => sum + bytes, 0);
+		return written.flatMap(({ resources }, index) => (outputs[index].isResource ? outputs[index].path : resources));
 	}
 
 	private noteLeftBehind(file: string, files: readonly string[]): void {
@@ -131,15 +146,16 @@ export class RigIO extends withCodec(NodeIO) {
 		note(listenerOf(this.codec), 'RESOURCE_LEFT_BEHIND', text, { file });
 	}
 
-	private async prepareAll(outputs: readonly Output[]): Promise<Stager[]> {
+	private async prepareAll(outputs: readonly Output[], task: Task): Promise<Stager[]> {
 		const stagers: Stager[] = [];
-		for (const { path, content } of outputs) {
+		for (const [index, { path, content }] of outputs.entries()) {
 			if (typeof content === 'string' || content instanceof Uint8Array) {
 				stagers.push(
 					stageWhole(await followLink(path), [typeof content === 'string' ? Buffer.from(content) : content]),
 				);
 				continue;
 			}
+			await task.stage('encoding', outputs.length > 1 ? index / outputs.length : null);
 			for (const file of sourceFilesOf(content)) this.inputs.add(file);
 			await refuseStaleSidecar(path, content, outputs);
 			stagers.push(await this.prepare(path, content).catch((error) => Promise.reject(inFile(error, path))));
@@ -183,9 +199,9 @@ export class RigIO extends withCodec(NodeIO) {
 		return { ...source, sidecar: given ?? (await readSidecar(path, folders)) };
 	}
 
-	private async runImporter(importer: Importer, path: string, given?: Sidecar): Promise<Document> {
+	private async runImporter(importer: Importer, path: string, task: Task, given?: Sidecar): Promise<Document> {
 		const folders = new ResourceFolders(path, this.options.resourceRoots ?? []);
-		const { document, byteLength } = await importFile(importer, folders, listenerOf(this.codec));
+		const { document, byteLength } = await importFile(importer, folders, { logger: listenerOf(this.codec), task });
 		for (const file of folders.read) this.inputs.add(file);
 		this.lastReadBytes = byteLength;
 		const sidecar = given ?? (await readSidecar(path, folders).catch((error) => Promise.reject(inFile(error, path))));

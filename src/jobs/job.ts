@@ -2,6 +2,7 @@
 // no printed line in either.
 import type { Document, ILogger, VertexLayout } from '@gltf-transform/core';
 import type { HidingCache } from '../../transforms/avatar/hiding-cache.js';
+import type { Progress, Task } from '../../transforms/base/task.js';
 import type { FileBytes } from '../io/file-bytes.js';
 import type { IOOptions, Output, RigIO } from '../io/rig-io.js';
 import type { Failure } from './failure.js';
@@ -67,9 +68,10 @@ export interface JobSettings {
 /** How the caller takes part in a job. */
 export interface JobHooks {
 	onLog?(entry: LogEntry): void;
+	onProgress?(progress: Progress): void;
 	/** May warn, refuse, or hold back the writing. */
 	beforeWrite?(files: { reads: string[]; outputs: string[]; logger: ILogger }): Promise<void>;
-	createIO?(options: IOOptions): RigIO;
+	createIO?(options: IOOptions, task: Task): RigIO;
 	/** For a caller whose IO keeps some files in memory. It gives undefined for those on the disk. */
 	measureFile?(path: string): Promise<FileBytes> | undefined;
 	/** Shared by the outfits of a wardrobe. */

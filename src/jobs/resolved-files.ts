@@ -4,6 +4,7 @@ import type { Document, ILogger } from '@gltf-transform/core';
 import { inFile, RigError } from '../../extensions/diagnostics/rig-error.js';
 import type { UnknownPolicy } from '../../extensions/passthrough/collect.js';
 import type { ImageConverter } from '../../transforms/avatar/images.js';
+import type { Task } from '../../transforms/base/task.js';
 import { viewOf } from '../codec/bytes.js';
 import { Codec } from '../codec/codec.js';
 import { normalizePath, splitPath } from '../codec/file-names.js';
@@ -19,26 +20,33 @@ export interface ResolvedFilesOptions {
 	resolve: Resolver;
 	logger: ILogger;
 	unknown?: UnknownPolicy;
+	task: Task;
 	loadEncoder(): Promise<ImageConverter>;
 }
 
 export class ResolvedFiles implements JobFiles {
 	private readonly root: ResolverFolder;
 	private readonly codec: Codec;
+	private readonly task: Task;
 	readonly logger: ILogger;
 	readonly identify = normalizePath;
 	readonly loadEncoder: ResolvedFilesOptions['loadEncoder'];
 
-	constructor({ resolve, logger, unknown, loadEncoder }: ResolvedFilesOptions) {
+	constructor({ resolve, logger, unknown, loadEncoder, task }: ResolvedFilesOptions) {
 		this.root = ResolverFolder.of({ resolve });
 		this.codec = new Codec({ logger, unknown });
+		this.task = task;
 		this.logger = logger;
 		this.loadEncoder = loadEncoder;
 	}
 
+	readModel(path: string): Promise<Document> {
+		return this.task.step('read', path, () => this.decode(path));
+	}
+
 	/** With the sidecar beside it, as on the disk. */
-	async readModel(path: string): Promise<Document> {
-		const { codec, loadEncoder } = this;
+	private async decode(path: string): Promise<Document> {
+		const { codec, loadEncoder, task } = this;
 		const [bytes, folder] = [await this.read(path), await this.root.enter(path)];
 		const { stem } = splitPath(path);
 		const sidecarFile = await folder.find(`${stem}.gmdf`);
@@ -46,10 +54,10 @@ export class ResolvedFiles implements JobFiles {
 		const importer = await formatByName(path)?.loadImporter?.();
 		if (!importer) {
 			refuseOtherFormat(bytes, path);
-			return codec.decode(async (notify) => ({ ...(await openBytes(bytes, notify, folder)), sidecar }), path);
+			return codec.decode(async (notify) => ({ ...(await openBytes(bytes, notify, folder)), sidecar }), path, task);
 		}
 
-		const source = { name: path, stem, content: contentOf(bytes), folder, loadEncoder, logger: codec.logger };
+		const source = { name: path, stem, content: contentOf(bytes), folder, loadEncoder, logger: codec.logger, task };
 		const { document } = await importer(source);
 		if (sidecar) codec.useSidecar(document, path, sidecar);
 		return document;

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { Document } from '@gltf-transform/core';
 import { checkOptions } from '../../transforms/base/options.js';
+import { Task } from '../../transforms/base/task.js';
 import { readTextFile } from '../io/files.js';
 import { loadSharp } from '../io/importers.js';
 import { logReads } from '../io/read-log.js';
@@ -65,6 +66,7 @@ export async function runAsJob(
 	} catch (error) {
 		run.result.failure = failureOf(error);
 	}
+	run.task.end();
 	return { ...run.result, log: run.log.entries, reads: [...run.reads] };
 }
 
@@ -81,6 +83,8 @@ class JobRun {
 	readonly result = blankResult();
 	readonly reads = new Set<string>();
 	readonly log: JobLog;
+	/** Goes along with each document that the job reads, so its steps need not be told of it. */
+	readonly task: Task;
 
 	constructor(
 		private readonly order: Order,
@@ -88,6 +92,7 @@ class JobRun {
 		private readonly hooks: JobHooks,
 	) {
 		this.log = new JobLog(hooks.onLog, settings.losesCompression);
+		this.task = new Task({ onProgress: hooks.onProgress });
 	}
 
 	createContext(): JobContext {
@@ -127,7 +132,7 @@ class JobRun {
 	private createIO(): RigIO {
 		const { resourceRoots, unknown } = this.order.options;
 		const options = { resourceRoots, unknown, logger: this.log.logger };
-		const io = this.hooks.createIO?.(options) ?? new RigIO(options);
+		const io = this.hooks.createIO?.(options, this.task) ?? new RigIO(options, this.task);
 		return this.settings.layout ? io.setVertexLayout(this.settings.layout) : io;
 	}
 }

@@ -4,6 +4,7 @@ import { logDiagnostic } from '../../extensions/diagnostics/diagnostic.js';
 import { inFile } from '../../extensions/diagnostics/rig-error.js';
 import type { ImageConverter } from '../../transforms/avatar/images.js';
 import { aFunction, aString, checkArgument, checkOptions, required } from '../../transforms/base/options.js';
+import { type Task, WATCHING_OPTIONS, watch } from '../../transforms/base/task.js';
 import type { Reporting } from '../../transforms/base/transform.js';
 import { type BuildRigReport, buildRigInPlace } from '../../transforms/build/build-rig.js';
 import type { OptimizeRigReport } from '../../transforms/optimize/options.js';
@@ -72,19 +73,25 @@ export function openWardrobe(
 
 	async function build(name: string, reporting: Reporting<OutfitReport> = {}): Promise<Document> {
 		checkArgument('build', aString, name);
-		const { onReport } = checkOptions('build', { onReport: aFunction }, reporting);
+		const given = checkOptions('build', { onReport: aFunction, ...WATCHING_OPTIONS }, reporting);
+		const { document, report } = await watch(given, 'buildRig', file, (task) => buildOutfit(name, task));
+		given.onReport?.(report);
+		return document;
+	}
+
+	async function buildOutfit(name: string, task: Task): Promise<{ document: Document; report: OutfitReport }> {
 		const [outfit] = selectOutfits(manifest.outfits, [name], file);
 		const jobOptions = stackOptions(outfit.options);
 		const log = new JobLog((entry) => 'diagnostic' in entry && logDiagnostic(logger, entry.diagnostic));
-		const files = new ResolvedFiles({ resolve, loadEncoder, logger: log.logger, unknown: jobOptions.unknown });
+		const files = new ResolvedFiles({ resolve, loadEncoder, logger: log.logger, unknown: jobOptions.unknown, task });
 		const { document, options } = await loadBuild(files, [manifest.skeleton, ...outfit.contents], jobOptions);
 		const reports: BuildRigReport[] = [];
 		await document.transform(buildRigInPlace({ ...options, onReport: (report) => reports.push(report) }, {}));
 		const [built] = reports;
 		const optimized = jobOptions.optimize && (await optimizeOutfit(document, jobOptions, files, built.deviation));
 		log.refuseWarnings(jobOptions);
-		onReport?.({ ...built, ...(optimized && { optimized }), diagnostics: diagnosticsOf(log.entries) });
-		return document.setLogger(logger);
+		const report = { ...built, ...(optimized && { optimized }), diagnostics: diagnosticsOf(log.entries) };
+		return { document: document.setLogger(logger), report };
 	}
 	return { outfits: manifest.outfits.map(({ name }) => name), build };
 }

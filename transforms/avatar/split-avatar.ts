@@ -21,6 +21,7 @@ import {
 	recordOf,
 	requireDocument,
 } from '../base/options.js';
+import { assignTask, type Task, taskOf, WATCHING_OPTIONS, type Watching } from '../base/task.js';
 import { type Diagnosed, fileOf, type Outcome } from '../base/transform.js';
 import { aBoneMap, type BoneMap } from '../bones/bone-names.js';
 import { extractProperties } from '../edit/extract.js';
@@ -38,7 +39,7 @@ import { planContents } from './merge-plan.js';
 import { assignToParts, chooseAttachmentNodes, chooseParts, largest, type Part } from './split-choice.js';
 import { ExposedNames, splitPart, surveyWhole } from './split-part.js';
 
-export interface SplitAvatarOptions {
+export interface SplitAvatarOptions extends Watching {
 	/**
 	 * Names or globs of the nodes that each become a content file. If none of `parts`, `props` and `looks` is given,
 	 * every skinned mesh except the largest does.
@@ -138,10 +139,14 @@ export interface SplitAvatarResult extends Diagnosed {
  */
 export async function splitAvatar(document: Document, options: SplitAvatarOptions = {}): Promise<SplitAvatarResult> {
 	requireDocument('splitAvatar', document);
-	const given = checkOptions('splitAvatar', SPLIT_OPTIONS, options);
+	const given = checkOptions('splitAvatar', { ...SPLIT_OPTIONS, ...WATCHING_OPTIONS }, options);
+	return taskOf(document).nest(given, 'splitAvatar', fileOf(document), (task) => splitCopy(document, given, task));
+}
+
+async function splitCopy(document: Document, given: SplitAvatarOptions, task: Task): Promise<SplitAvatarResult> {
 	try {
 		checkSplittable(document, given);
-		const skeleton = copyOfDocument(given.skeleton ?? document);
+		const skeleton = assignTask(copyOfDocument(given.skeleton ?? document), task);
 		const { result, diagnostics } = await gatherDiagnostics(skeleton, () => split(document, skeleton, given));
 		// The parts were cut from the skeleton while its logger was the gathering one.
 		for (const content of result.contents) content.document.setLogger(skeleton.getLogger());
@@ -219,6 +224,7 @@ async function split(
 	}
 	const whole = surveyWhole(skeleton);
 	for (const [index, { name, roots }] of parts.entries()) {
+		await taskOf(skeleton).stage('cutting parts', index / parts.length);
 		const [document, hiddenIds] = [await splitPart(whole, exposed, roots), hidden[index]];
 		avatarOf(document)?.setVisibility(
 			Array.from({ length: Math.max(-1, ...hiddenIds) + 1 }, (_, id) => Number(!hiddenIds.includes(id))),

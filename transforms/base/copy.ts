@@ -2,6 +2,7 @@
 
 import { Document, type Extension, type Graph, type Property, PropertyType } from '@gltf-transform/core';
 import { listExtensionLists } from '../../extensions/passthrough/owners.js';
+import { assignTask, taskOf } from './task.js';
 
 export type CopyOf = <T extends Property>(original: T) => T;
 
@@ -26,7 +27,7 @@ export function copyInto(target: Document, source: Document): CopyOf {
 }
 
 export function copyOfDocument(document: Document): Document {
-	const copy = new Document().setLogger(document.getLogger());
+	const copy = assignTask(new Document().setLogger(document.getLogger()), taskOf(document));
 	const copyOf = copyInto(copy, document);
 	copy.getRoot().copy(document.getRoot(), (child) => copyOf(child) ?? child);
 	return copy;

@@ -10,7 +10,7 @@ import {
 import { inFile, RigError } from '../../extensions/diagnostics/rig-error.js';
 import { aFunction, checkOptions, isDocument, type OptionSchemas, requireDocument } from './options.js';
 import { createSavepoint } from './savepoint.js';
-import { Task, taskOf, WATCHING_OPTIONS, type Watching, withTask } from './task.js';
+import { assignTask, type Task, taskOf, WATCHING_OPTIONS, type Watching } from './task.js';
 import { isWork, type Work } from './work.js';
 
 const ownTransforms = new WeakSet<Transform>();
@@ -54,19 +54,21 @@ export function defineTransform<Report extends Diagnosed, Options extends Report
 			{ ...schemas, onReport: aFunction, ...WATCHING_OPTIONS },
 			options,
 		);
-		const task = signal || onProgress ? new Task({ signal, onProgress }) : taskOf(document);
-		const work = () => {
-			const outcome = run(document, given as Options);
-			return isWork<Outcome<Report>>(outcome) ? task.run(outcome) : outcome;
-		};
+		const [outer, file] = [taskOf(document), fileOf(document)];
+		const perform = (task: Task) =>
+			gatherDiagnostics(assignTask(document, task), () => {
+				const outcome = run(document, given as Options);
+				return isWork<Outcome<Report>>(outcome) ? task.run(outcome) : outcome;
+			}).catch((error) => Promise.reject(inFile(error, file)));
 		signal?.throwIfAborted();
 		const rollBack = signal && createSavepoint(document);
-		const gather = () => withTask(document, task, () => gatherDiagnostics(document, work));
-		const { result, diagnostics } = await task.step(name, gather).catch((error) => {
-			rollBack?.();
-			signal?.throwIfAborted();
-			throw inFile(error, fileOf(document));
-		});
+		const { result, diagnostics } = await outer
+			.nest({ signal, onProgress }, name, file, perform)
+			.catch((error) => {
+				rollBack?.();
+				throw error;
+			})
+			.finally(() => assignTask(document, outer));
 		given.onReport?.({ ...result, diagnostics } as Report);
 	};
 	ownTransforms.add(transform);

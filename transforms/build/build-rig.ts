@@ -19,7 +19,7 @@ import {
 } from '../avatar/merge-avatar.js';
 import { copyOfDocument } from '../base/copy.js';
 import { aFunction, type OptionSchemas, optionsOf } from '../base/options.js';
-import { taskOf, type Watching, withTask } from '../base/task.js';
+import { taskOf, type Watching } from '../base/task.js';
 import { type Diagnosed, defineTransform, fileOf, type Outcome, type Reporting, setFileOf } from '../base/transform.js';
 import { compareSnapshots, type Deviation } from '../measure/deviation.js';
 import { GATE_OPTIONS, type Gated, refuseDeviation, withoutTrials } from '../measure/gate.js';
@@ -119,8 +119,7 @@ async function rehearse(document: Document, options: BuildRigOptions): Promise<v
 	const copy = copyOfDocument(document).setLogger(new Logger(Logger.Verbosity.SILENT));
 	const file = fileOf(document);
 	if (file !== undefined) setFileOf(copy, file);
-	const hide = options.hide === 'triangles' ? 'triangles' : 'none';
-	await withTask(copy, taskOf(document), () => runSteps(copy, { ...options, hide }, {}));
+	await runSteps(copy, { ...options, hide: options.hide === 'triangles' ? 'triangles' : 'none' }, {});
 }
 
 async function runSteps(

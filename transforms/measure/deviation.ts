@@ -4,7 +4,8 @@
 import { type Document, Primitive } from '@gltf-transform/core';
 import * as v from 'valibot';
 import { checkOptions, listOf, type OptionSchemas, objectOf, requireDocument } from '../base/options.js';
-import { Task, WATCHING_OPTIONS, type Watching } from '../base/task.js';
+import { taskOf, WATCHING_OPTIONS, type Watching } from '../base/task.js';
+import { fileOf } from '../base/transform.js';
 import { between, finish, inStage, mapWork, type Work } from '../base/work.js';
 import type { Clip } from '../rig/clip.js';
 import { type Instance, RigSnapshot } from '../rig/snapshot.js';
@@ -150,8 +151,7 @@ export async function measureDeviationAsync(
 		{ ...MEASURE_OPTIONS, ...WATCHING_OPTIONS },
 		options,
 	);
-	const task = new Task({ signal, onProgress });
-	return task.step('measureDeviation', () =>
+	return taskOf(b).nest({ signal, onProgress }, 'measureDeviation', fileOf(b), (task) =>
 		task.run(compareSnapshots(RigSnapshot.sharing(a), RigSnapshot.sharing(b), known)),
 	);
 }

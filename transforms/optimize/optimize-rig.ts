@@ -2,7 +2,6 @@
 // them all on a copy. A job owns its document and throws it away on a refusal, and skips that.
 import { Logger, type Transform } from '@gltf-transform/core';
 import { copyOfDocument } from '../base/copy.js';
-import { taskOf, withTask } from '../base/task.js';
 import { defineTransform } from '../base/transform.js';
 import { OPTIMIZE_OPTIONS, type OptimizeRigOptions } from './options.js';
 import { runSteps } from './steps.js';
@@ -21,8 +20,7 @@ import { runSteps } from './steps.js';
  */
 export function optimizeRig(options: OptimizeRigOptions = {}): Transform {
 	return defineTransform('optimizeRig', OPTIMIZE_OPTIONS, options, async (document, given) => {
-		const copy = copyOfDocument(document).setLogger(new Logger(Logger.Verbosity.SILENT));
-		await withTask(copy, taskOf(document), () => runSteps(copy, given));
+		await runSteps(copyOfDocument(document).setLogger(new Logger(Logger.Verbosity.SILENT)), given);
 		return runSteps(document, given);
 	});
 }

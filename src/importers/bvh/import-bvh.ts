@@ -5,6 +5,7 @@ import { option, phrase, step } from '../../../extensions/diagnostics/phrase.js'
 import { inFile } from '../../../extensions/diagnostics/rig-error.js';
 import { Warnings } from '../../../extensions/diagnostics/warnings.js';
 import { NamePool } from '../../../extensions/util/text.js';
+import { assignTask } from '../../../transforms/base/task.js';
 import { setFileOf } from '../../../transforms/base/transform.js';
 import { addTrack, createTimes } from '../../../transforms/edit/channels.js';
 import { checkTextSize, decodeText } from '../../codec/text.js';
@@ -21,7 +22,7 @@ import { Words } from './words.js';
 const UNNAMED = 'model';
 
 export async function importBvh(source: ImportSource, options: BvhOptions = {}): Promise<Imported> {
-	const document = new Document().setLogger(source.logger);
+	const document = assignTask(new Document().setLogger(source.logger), source.task);
 	if (source.name !== undefined) setFileOf(document, source.name);
 	try {
 		const bytes = await source.content.readWhole(checkTextSize);

@@ -6,6 +6,7 @@ import { logDiagnostic, note } from '../../../extensions/diagnostics/diagnostic.
 import { inFile } from '../../../extensions/diagnostics/rig-error.js';
 import { Warnings } from '../../../extensions/diagnostics/warnings.js';
 import { quote, quoteAll } from '../../../extensions/util/text.js';
+import { assignTask } from '../../../transforms/base/task.js';
 import { setFileOf } from '../../../transforms/base/transform.js';
 import { repairDirections } from '../../../transforms/repair/repair-directions.js';
 import { ImageLoader } from '../images/image-loader.js';
@@ -26,7 +27,7 @@ const UNNAMED = 'model';
 
 export async function importCollada(source: ImportSource): Promise<Imported> {
 	const { name: path } = source;
-	const document = new Document().setLogger(source.logger);
+	const document = assignTask(new Document().setLogger(source.logger), source.task);
 	if (path !== undefined) setFileOf(document, path);
 	try {
 		const warnings = new Warnings();

@@ -7,6 +7,7 @@ import { gatherDiagnostics, logDiagnostic, note } from '../../../extensions/diag
 import { inFile } from '../../../extensions/diagnostics/rig-error.js';
 import { Warnings } from '../../../extensions/diagnostics/warnings.js';
 import { quoteAll } from '../../../extensions/util/text.js';
+import { assignTask } from '../../../transforms/base/task.js';
 import { setFileOf } from '../../../transforms/base/transform.js';
 import { repairDirections } from '../../../transforms/repair/repair-directions.js';
 import { checkLimit, LIMITS } from '../../codec/limits.js';
@@ -34,7 +35,7 @@ const ROUNDING: FbxCurveError = { degrees: 1e-5, share: 1e-7 };
 
 export async function importFbx(source: ImportSource, { onReport }: FbxOptions = {}): Promise<Imported> {
 	const { name: path } = source;
-	const document = new Document().setLogger(source.logger);
+	const document = assignTask(new Document().setLogger(source.logger), source.task);
 	if (path !== undefined) setFileOf(document, path);
 	const { result, diagnostics } = await gatherDiagnostics(document, async () => {
 		const { file, byteLength } = await open(source);

@@ -4,6 +4,7 @@ import { Document } from '@gltf-transform/core';
 import { logDiagnostic } from '../../../extensions/diagnostics/diagnostic.js';
 import { inFile } from '../../../extensions/diagnostics/rig-error.js';
 import { Warnings } from '../../../extensions/diagnostics/warnings.js';
+import { assignTask } from '../../../transforms/base/task.js';
 import { setFileOf } from '../../../transforms/base/transform.js';
 import type { ImportingFolder } from '../../codec/folder.js';
 import { checkTextSize } from '../../codec/text.js';
@@ -20,7 +21,7 @@ const UNNAMED = 'scene';
 
 export async function compileScene(source: ImportSource<ImportingFolder>): Promise<Imported> {
 	const { name: path } = source;
-	const document = new Document().setLogger(source.logger);
+	const document = assignTask(new Document().setLogger(source.logger), source.task);
 	if (path !== undefined) setFileOf(document, path);
 	const warnings = new Warnings();
 	const bytes = await source.content.readWhole(checkTextSize);

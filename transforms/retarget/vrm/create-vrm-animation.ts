@@ -8,7 +8,9 @@ import type { JsonPath } from '../../../extensions/json/json-field.js';
 import { quote } from '../../../extensions/util/text.js';
 import { nameOwnClips } from '../../animation/name-clips.js';
 import { aFunction, aNumber, checkOptions, type OptionSchemas, requireDocument } from '../../base/options.js';
+import { taskOf, WATCHING_OPTIONS } from '../../base/task.js';
 import { type Diagnosed, fileOf, type Outcome, type Reporting } from '../../base/transform.js';
+import type { Work } from '../../base/work.js';
 import { detectHumanoid } from '../../bones/detect-humanoid.js';
 import { type HumanBone, REQUIRED_BONES } from '../../bones/human-bones.js';
 import { VRM_ANIMATION, vrmNameOf } from '../../bones/vrm-humanoid.js';
@@ -82,12 +84,12 @@ const OPTIONS: OptionSchemas<VrmAnimationOptions> = {
  */
 export async function createVrmAnimation(source: Document, options: VrmAnimationOptions = {}): Promise<Document> {
 	requireDocument('createVrmAnimation', source);
-	const given = checkOptions('createVrmAnimation', { ...OPTIONS, onReport: aFunction }, options);
+	const given = checkOptions('createVrmAnimation', { ...OPTIONS, onReport: aFunction, ...WATCHING_OPTIONS }, options);
 	const document = new Document().setLogger(source.getLogger());
-	const { result, diagnostics } = await gatherDiagnostics(document, () => fill(document, source, given)).catch(
-		(error) => {
-			throw inFile(error, fileOf(source));
-		},
+	const { result, diagnostics } = await taskOf(source).nest(given, 'createVrmAnimation', fileOf(source), (task) =>
+		gatherDiagnostics(document, () => task.run(fill(document, source, given))).catch((error) =>
+			Promise.reject(inFile(error, fileOf(source))),
+		),
 	);
 	given.onReport?.({ ...result, diagnostics });
 	return document;
@@ -95,7 +97,7 @@ export async function createVrmAnimation(source: Document, options: VrmAnimation
 
 type Places = [JsonPath, Node][];
 
-function fill(document: Document, source: Document, options: VrmAnimationOptions): Outcome<VrmAnimationReport> {
+function* fill(document: Document, source: Document, options: VrmAnimationOptions): Work<Outcome<VrmAnimationReport>> {
 	const animations = selectSomeClips(source, options.clips);
 	const scene = document.createScene();
 	const root = document.getRoot().setDefaultScene(scene);
