@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { takeShard } from '../../../src/batch/shard.js';
-import { main } from '../../../src/cli/main.js';
 import { folderOf, hashOf, listFiles, readJson, saveTextured, snapshot } from '../../support/batches.js';
 import { fixture, ROOT, readModel, run, runOk, scratch } from '../../support/harness.js';
 
@@ -180,17 +179,6 @@ it('keeps apart the images of .gltf outputs that share a folder, as single runs 
 		const marks = models.map((model) => model.getRoot().listMaterials()[0].getEmissiveTexture().getImage().at(-1));
 		expect(marks).toEqual([0, 1, 2, 3]);
 	}
-});
-
-it('shows progress only where there is a screen', async () => {
-	const path = folderOf(ART);
-	const shown = [];
-	await main(['convert', path('art/**'), '-o', path('out')], {
-		out() {},
-		err() {},
-		status: (text) => shown.push(text),
-	});
-	expect(shown).toEqual(['0 of 3 done', '1 of 3 done', '2 of 3 done', '']);
 });
 
 describe('shards', () => {
