@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import * as rig from '../src/index.js';
 import * as web from '../src/web.js';
 import { walkingBvh } from './support/bvh.js';
@@ -165,4 +165,20 @@ it('writes no site when a catalog is stopped, and names the file that it is at',
 	const writing = rig.writeCatalog(path('library'), path('site'), { signal: controller.signal, onProgress });
 	await expect(writing).rejects.toBe(REASON);
 	expect([files, existsSync(path('site'))]).toEqual([[path('library/figure.glb')], false]);
+});
+
+it('gives the same bytes when several steps take turns at every chance', async () => {
+	const runs = [
+		['mannequin', (watching) => rig.sortWeights({ limit: 1, ...watching })],
+		['hero', (watching) => rig.sortWeights({ limit: 1, ...watching })],
+		['hero', (watching) => rig.pruneJoints({ maxJoints: 14, ...watching })],
+		['mannequin', (watching) => rig.optimizeRig(watching)],
+	];
+	const start = async ([model, make], watching) => toGlb(await (await read(model)).transform(make(watching)));
+	const alone = [];
+	for (const run of runs) alone.push(await start(run, {}));
+	let now = 0;
+	const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 100));
+	onTestFinished(() => clock.mockRestore());
+	expect(await Promise.all(runs.map((run) => start(run, { onProgress() {} })))).toEqual(alone);
 });
