@@ -116,10 +116,8 @@ export class RigIO extends withCodec(NodeIO) {
 	 * or make them wait. Resolves to the buffers and images that stand beside them.
 	 */
 	writeAll(outputs: readonly Output[], approve: () => unknown = () => {}, watching: Watching = {}): Promise<string[]> {
-const place = outputs.length > 1 ? dirname(outputs[outputs.length - 1].path) : outputs[0].path;
-		return this.task.nest(watching, 'write', place, (task) =>
-			unlogged(() => this.commitAll(outputs, approve, task)),
-		);
+		const place = outputs.length > 1 ? dirname(outputs[outputs.length - 1].path) : outputs[0].path;
+		return this.task.nest(watching, 'write', place, (task) => unlogged(() => this.commitAll(outputs, approve, task)));
 	}
 
 	private async commitAll(outputs: readonly Output[], approve: () => unknown, task: Task): Promise<string[]> {
