@@ -57,7 +57,8 @@ describe('a tryout', () => {
 		expect(await expectAsPrinted(retargeted)).toContain(`retarget: ${pairs.length} bones matched`);
 		const [ours, theirs] = retargeted.models.map((glb) => jsonOf(glb).nodes.map(({ name }) => name));
 		const named = Object.fromEntries(pairs.map(({ target, sources }) => [ours[target], theirs[sources[0]]]));
-		expect([named, clips]).toMatchObject([{ LeftLowerArm: 'lowerarm.l', RightFoot: 'foot.r', Chest: 'chest' }, [0]]);
+		// The forearm takes the turn of a wrist that the target lacks, which the printed map does not say.
+		expect([named, clips]).toMatchObject([{ LeftLowerArm: 'wrist.l', RightFoot: 'foot.r', Chest: 'chest' }, [0]]);
 
 		const refused = await ask(server, 'optimize', { ...worn, options: { triangles: -1, boneMap: 'x' } });
 		expect(refused.error).toContain('--triangles');
