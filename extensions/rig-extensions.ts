@@ -7,7 +7,8 @@ import { KHRPhysicsRigidBodies } from './khr-physics-rigid-bodies/rigid-bodies.j
 import { KHRSkinStrict } from './khr-skin-strict/skin-strict.js';
 
 /**
- * The suite's extension classes, for a stock `NodeIO` or `WebIO`. `createIO` registers them itself.
+ * The extension classes of gltf-rig, to register on glTF-Transform's own `NodeIO` or `WebIO`. `createIO` registers them
+ * itself.
  *
  * @example
  * ```ts

@@ -6,8 +6,8 @@ import { protectStockCommands } from './plugin/stock-commands.js';
 import type { StockContext } from './plugin/stock-types.js';
 
 /**
- * The plugin for the stock `gltf-transform` command line. It adds the `rig-*` commands, and makes the stock ones
- * safe for rigs.
+ * The plugin for glTF-Transform's `gltf-transform` command line. It adds the `rig-*` commands, and makes the built-in
+ * commands safe for rigs.
  *
  * @example
  * ```js

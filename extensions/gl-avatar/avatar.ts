@@ -98,7 +98,7 @@ export function avatarOf(document: Document): Avatar | null {
 	return document.getRoot().getExtension<Avatar>(GL_AVATAR);
 }
 
-/** The nodes that a skeleton file exposes, for content files to hang on. */
+/** The nodes that a skeleton file exposes, for content files to attach to. */
 export function listAttachmentNodes(document: Document): Node[] {
 	const avatar = avatarOf(document);
 	return avatar?.listNodeNames().flatMap((name) => avatar.getNode(name) ?? []) ?? [];

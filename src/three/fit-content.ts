@@ -38,17 +38,17 @@ function resolveLinks(node: FileNode, body: ModelFile, fit: Fit): void {
 		const parent =
 			body.exposed.get(name) ??
 			findByName(name, listBones(body), isJoint) ??
-			refuse(`hangs on the node ${quote(name)}`, root);
+			refuse(`needs the node ${quote(name)}`, root);
 		fit.parents.set(node.index, parent.index);
 		if (!body.exposed.has(name))
 			fit.say(
 				'ATTACHED_TO_BONE',
 				'note',
-				`${quote(name)} is not exposed, so it hangs on the bone ${quote(parent.getName())}.`,
+				`${quote(name)} is not exposed, so it is attached to the bone ${quote(parent.getName())}.`,
 			);
 	} else if (link.has('joint')) {
 		const [name, joint] = [link.get('name').string(), link.get('joint').integer()];
-		fit.parents.set(node.index, listNamed(name)[joint] ?? refuse(`hangs on joint ${joint} of ${quote(name)}`));
+		fit.parents.set(node.index, listNamed(name)[joint] ?? refuse(`needs joint ${joint} of ${quote(name)}`));
 	}
 	if (!skin || node.primitives.length === 0) return;
 	const { listName, matrices } = skin;

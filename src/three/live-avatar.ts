@@ -73,7 +73,8 @@ export class LiveAvatar {
 	}
 
 	/**
-	 * Loads a file and keeps it, with its shaders and textures, while no avatar wears it. Returns the function that lets go.
+	 * Loads a file and keeps it in memory, with its shaders and textures, even while no avatar wears it. Returns a
+	 * function that releases it.
 	 *
 	 * @example
 	 * ```ts

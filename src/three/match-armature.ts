@@ -59,7 +59,7 @@ export function matchArmature(file: ModelFile, bodyFile: ModelFile, boneMap: Bon
 			fit.say(
 				'GARMENT_UNSKINNED',
 				'warning',
-				phrase`it has no skin and hangs on no bone, so it will not move. Mount it with ${option('attach')}.`,
+				phrase`it has no skin and no parent bone, so it will not move. Mount it with ${option('attach')}.`,
 			);
 		return;
 	}

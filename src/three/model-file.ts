@@ -32,7 +32,7 @@ export class ModelFile implements PrimitiveSource {
 	/** The materials with the new textures, by the name of the material that gets them. */
 	readonly overrides = new Map<string, Material>();
 	readonly hiddenIds: number[];
-	/** Whether it hangs on a skeleton file through gl_avatar. */
+	/** Whether it is bound to a skeleton file through gl_avatar. */
 	hasLinks = false;
 	/** What was made for the file here, and not by the loader. */
 	readonly made = new Set<{ dispose(): void }>();

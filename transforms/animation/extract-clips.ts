@@ -18,8 +18,8 @@ import { CLIP_SELECTION, selectSomeClips } from '../rig/select-clips.js';
 import { type ClipsOptions, reportOn } from './edit-clips.js';
 
 /**
- * Leaves only the nodes, the skins and the chosen clips, for `addClips` or `retarget` to read. A mesh whose morph
- * targets are animated stays as one point, which holds their names.
+ * Reduces the document to its nodes, its skins and the chosen clips, for `addClips` or `retarget` to read. A mesh whose
+ * morph targets are animated is reduced to one point, which preserves the names of the targets.
  *
  * @example
  * ```ts

@@ -62,7 +62,7 @@ export interface BakeArticulationsReport extends Diagnosed {
 
 /**
  * Bakes `AGI_articulations` values into the nodes, so that any viewer shows them. It is exact: where a node is
- * animated, or the product would shear, children carry the stages. Attach points stay.
+ * animated, or the result would have shear, the stages go into new child nodes. Attach points are kept.
  *
  * @example
  * ```ts

@@ -1,4 +1,4 @@
-// How one content file will hang on the body, and what there is to say of it. It changes nothing, so `check` asks too.
+// How one content file will be bound to the body, and what there is to say of it. It changes nothing, so `check` asks too.
 import type { Document, Node } from '@gltf-transform/core';
 import { createDiagnostic, type Diagnostic } from '../../extensions/diagnostics/diagnostic.js';
 import { option, phrase, step } from '../../extensions/diagnostics/phrase.js';

@@ -1,4 +1,4 @@
-// The ways in which a gl_avatar content file hangs on a skeleton file.
+// The ways in which a gl_avatar content file is bound to a skeleton file.
 
 import type { Accessor, Document, Node, Skin } from '@gltf-transform/core';
 import { RigError } from '../../extensions/diagnostics/rig-error.js';

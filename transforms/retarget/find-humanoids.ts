@@ -5,7 +5,7 @@ import { matchRigs } from './chains/match-rigs.js';
 import { aHumanoidOrBoneMap, type FoundMap, type HumanoidMap } from './humanoid-map.js';
 
 export interface FindHumanoidsOptions {
-	/** As for `retarget`. The bones that it does not give are detected. */
+	/** A bone map in the format of `retarget`. The bones that it does not list are detected. */
 	boneMap?: HumanoidMap | BoneMap;
 }
 

@@ -15,7 +15,7 @@ import type { NodePlan, Plan } from './plan-frames.js';
 const UNIT = 1e-5;
 const SLIGHT = 1e-3;
 
-/** A part of a transform that stays on a joint, or on a node above the skeleton. */
+/** A part of a transform that could not be applied, on a joint or on a node above the skeleton. */
 export interface KeptTransform {
 	/** The name of the node. */
 	node: string;

@@ -30,8 +30,8 @@ import { REST_OPTIONS, type RestPose, type SetRestPoseOptions, type SetRestPoseR
 import { checkChanges } from './refusals.js';
 
 /**
- * Puts a humanoid at rest in a T-pose or an A-pose, or any rig in its bind pose. Every clip still plays as it did. The
- * meshes stay bound as they were, and `strictSkins({ bindPose: 'rest' })` binds them in the new pose.
+ * Changes the rest pose of a humanoid to a T-pose or an A-pose, or of any rig to its bind pose. Every clip still plays
+ * as before. The bind pose is unchanged: use `strictSkins({ bindPose: 'rest' })` to bind the meshes in the new pose.
  *
  * @example
  * ```ts
