@@ -123,6 +123,19 @@ it('faces and follows a character, and keeps its controls and answers in sight',
 	await viewer.choose('Joint', 'LeftHand');
 	// Seen from the front, the left hand is on the right.
 	expect((await page.locator('.tag').boundingBox()).x).toBeGreaterThan(atHome.x + 20);
+	await viewer.press('Escape');
+	expect(await viewer.text('#panel')).toContain('No joint is selected.');
+	await page.mouse.click(atHome.x, atHome.y - 10);
+	const influences = await page.locator('#panel .ends').last().boundingBox();
+	const panel = await page.locator('#panel').boundingBox();
+	expect(influences.y).toBeGreaterThan(panel.y);
+	expect(influences.y + influences.height).toBeLessThanOrEqual(panel.y + panel.height);
+
+	await viewer.control('searchbox', 'Find a joint').fill('tail');
+	expect(await viewer.text('#panel')).toContain('No joint has "tail" in its name.');
+	await viewer.choose('Colour by', 'Number of influences');
+	const ramp = await page.locator('.ramp').evaluate((element) => getComputedStyle(element).backgroundImage);
+	expect(ramp).toMatch(/^linear-gradient\(to right, rgb\(39, 71, 230\)/);
 	expect(downloads).toBe(1);
 });
 

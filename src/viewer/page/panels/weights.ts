@@ -1,6 +1,6 @@
 import { Mesh, type Vector2, type Vector3 } from 'three';
-import { pluralize } from '../../../../extensions/util/text.js';
-import { type Child, dropdown, element, fill, heading, labelled, paragraph, row } from '../dom.js';
+import { pluralize, quote } from '../../../../extensions/util/text.js';
+import { byId, type Child, dropdown, element, fill, heading, labelled, paragraph, row } from '../dom.js';
 import { forEachWeight, listWeights } from '../saved-weights.js';
 import type { Figure } from '../scene/figure.js';
 import { showLegend } from '../scene/heat.js';
@@ -29,10 +29,11 @@ function positionOf({ surface, vertex }: Probe): Vector3 {
 /** A heat map of the chosen joint's weights, and the influences of a vertex that is clicked. */
 export class WeightsPanel implements Panel {
 	readonly title = 'Weights';
+	isCounting = false;
 	private readonly list = element('select', { className: 'list', name: 'Joint', ariaLabel: 'Joint', size: 14 });
 	private readonly summary = paragraph('dim');
+	private readonly noMatch = paragraph('dim');
 	private readonly probed = element('div');
-	private isCounting = false;
 	private filter = '';
 	private probe?: Probe;
 	/** The joint that the panel selected for want of one. It does not stay selected in other panels. */
@@ -40,6 +41,7 @@ export class WeightsPanel implements Panel {
 
 	constructor(private readonly studio: Studio) {
 		this.list.onchange = () => studio.select(Number(this.list.value));
+		studio.address.keepField<WeightsPanel, 'isCounting'>('influences', this, 'isCounting', [false, true]);
 	}
 
 	isUseful(): boolean {
@@ -75,7 +77,7 @@ export class WeightsPanel implements Panel {
 			this.refresh();
 			studio.redraw();
 		});
-		return [heading('Joints'), labelled(mode), row(search), this.list, this.summary, this.probed];
+		return [heading('Joints'), labelled(mode), row(search), this.noMatch, this.list, this.summary, this.probed];
 	}
 
 	refresh(): void {
@@ -106,6 +108,7 @@ export class WeightsPanel implements Panel {
 		[this.probe] = corners.sort((a, b) => positionOf(a).distanceTo(hit.point) - positionOf(b).distanceTo(hit.point));
 		const [strongest] = this.probe ? listWeights(this.probe.surface.instance, this.probe.vertex) : [];
 		this.studio.select(strongest?.[0] ?? this.studio.selected);
+		if (this.probe) this.probed.scrollIntoView({ block: 'nearest' });
 	}
 
 	close(): void {
@@ -140,6 +143,8 @@ export class WeightsPanel implements Panel {
 			return option;
 		});
 		fill(this.list, ...options);
+		this.list.hidden = options.length === 0;
+		this.noMatch.textContent = options.length === 0 ? `No joint has ${quote(this.filter)} in its name.` : '';
 		this.list.value = String(this.studio.selected);
 	}
 
@@ -154,7 +159,12 @@ export class WeightsPanel implements Panel {
 				most = Math.max(most, heat[vertex]);
 			});
 		});
-		const name = selected < 0 ? 'No joint' : figure.nameOf(selected);
+		if (!figure.model.joints.has(selected)) {
+			this.summary.textContent = 'No joint is selected.';
+			fill(byId('legend'));
+			return;
+		}
+		const name = figure.nameOf(selected);
 		const moved = `${pluralize(count, 'vertex', 'vertices')}, with weights up to ${Number(most.toFixed(3))}`;
 		this.summary.textContent = `${name} moves ${count > 0 ? moved : 'no vertex'}.`;
 		showLegend(`Weight of ${name}`, '0', '1');
@@ -174,6 +184,6 @@ export class WeightsPanel implements Panel {
 			for (let vertex = 0; vertex < heat.length; vertex++) heat[vertex] &&= (heat[vertex] - 0.999) / (top - 1);
 		});
 		this.summary.textContent = `A vertex has at most ${pluralize(most, 'influence')}.`;
-		showLegend('Influences on a vertex', '1', String(top));
+		showLegend('Influences on a vertex', '1', String(top), { hasGrey: false });
 	}
 }

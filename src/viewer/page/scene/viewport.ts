@@ -21,6 +21,8 @@ export class Viewport {
 	private readonly scene = new Scene();
 	private readonly stage = new Group();
 	private readonly grid = createGrid();
+	/** Where the grid lies until the camera follows a character away. */
+	private readonly gridHome = new Vector3();
 	/** Dims the viewer's own light, so that a file's lights can be seen, or brings it back. */
 	readonly dimLight: (isDim: boolean) => void;
 
@@ -46,9 +48,10 @@ export class Viewport {
 	}
 
 	get floor(): number {
-		return this.grid.position.y;
+		return this.gridHome.y;
 	}
 
+	/** The figure must be in its rest pose. */
 	show(figure: Figure | undefined, isNew: boolean): void {
 		this.stage.clear();
 		this.overlays.visible = Boolean(figure);
@@ -65,7 +68,7 @@ export class Viewport {
 		const cell = 10 ** Math.round(Math.log10(this.size / 8));
 		const { x, z } = this.bounds.getCenter(new Vector3()).divideScalar(cell).round().multiplyScalar(cell);
 		const lowest = this.bounds.min.y;
-		this.grid.position.set(x, Math.min(lowest, lowest < this.size ? 0 : Infinity) - this.size / 1000, z);
+		this.gridHome.set(x, Math.min(lowest, lowest < this.size ? 0 : Infinity) - this.size / 1000, z);
 		this.grid.scale.setScalar(cell);
 	}
 
@@ -86,6 +89,9 @@ export class Viewport {
 	prepare(seconds: number): void {
 		this.resize();
 		this.camera.update(seconds);
+		// The grid keeps up in whole cells, so that its lines stand still.
+		const { position, scale } = this.grid;
+		position.copy(this.camera.shift).setY(0).divide(scale).round().multiply(scale).add(this.gridHome);
 	}
 
 	draw(): void {
