@@ -19,6 +19,7 @@ import { foreignExtension } from '../../extensions/passthrough/foreign-extension
 import { isReadByStock, PassthroughReader } from '../../extensions/passthrough/read.js';
 import { findExtension } from '../../extensions/property/definitions.js';
 import { quote } from '../../extensions/util/text.js';
+import { showManyShapesOfEvent } from './compat/event-shapes.js';
 import { HOOK, hookExtension } from './compat/hooks.js';
 import { deferInterleaved } from './compat/interleaving.js';
 import { COMPRESSION_EXTENSIONS, loadCodecs, renameRatifiedMeshopt } from './compression.js';
@@ -56,6 +57,7 @@ export async function decodeDocument(jsonDoc: JSONDocument, settings: ReadSettin
 			field.replace(undefined);
 	}
 
+	showManyShapesOfEvent();
 	const used = json.extensionsUsed ?? [];
 	json.extensionsUsed = [...used, HOOK];
 	const contexts: ReaderContext[] = [];

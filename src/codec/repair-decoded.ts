@@ -1,11 +1,12 @@
 // Finishes the repairs that need decoded data.
-import type { Document, Node, ReaderContext, Skin } from '@gltf-transform/core';
+import type { Accessor, Document, Node, ReaderContext, Skin } from '@gltf-transform/core';
 import { articulationOf } from '../../extensions/agi-articulations/articulations.js';
 import type { Notify } from '../../extensions/diagnostics/warnings.js';
 import { avatarOf } from '../../extensions/gl-avatar/avatar.js';
 import { setArticulation } from '../../transforms/articulation/bake-node.js';
 import { describeShift, shiftToZero } from '../../transforms/edit/negative-times.js';
 import { carryBelow, NodeMaker, setJoints } from '../../transforms/edit/nodes.js';
+import { Bounds } from '../../transforms/math/bounds.js';
 import { areEqual, matrixAt } from '../../transforms/math/matrix.js';
 import { inverseBindMatricesOf } from '../../transforms/rig/accessors.js';
 import { setMatrices } from '../../transforms/skin/join-skins.js';
@@ -36,10 +37,17 @@ export function repairDecoded(
 	}
 }
 
+/** The lows, then the highs. Positions are the bulk, and `Bounds` takes a fraction of the stock time for them. */
+function listBounds(accessor: Accessor): number[] {
+	if (accessor.getType() !== 'VEC3') return [...accessor.getMin([]), ...accessor.getMax([])];
+	const { low, high } = new Bounds().add(accessor.getArray() ?? []);
+	return [...low, ...high];
+}
+
 function noticeWrongBounds({ jsonDoc: { json }, accessors }: ReaderContext, notify: Notify): void {
 	for (const [index, { min, max, bufferView }] of (json.accessors ?? []).entries()) {
 		if (bufferView === undefined || !Array.isArray(min) || !Array.isArray(max)) continue;
-		const actual = [...accessors[index].getMin([]), ...accessors[index].getMax([])];
+		const actual = listBounds(accessors[index]);
 		if ([...min, ...max].every((bound, k) => Math.abs(bound - actual[k]) <= 1e-5 * Math.max(1, Math.abs(actual[k]))))
 			continue;
 		notify(

@@ -6,17 +6,30 @@ export class Bounds {
 	readonly high = [-Infinity, -Infinity, -Infinity];
 
 	add(positions: Numbers): this {
-		for (let axis = 0; axis < 3; axis++) {
-			let low = this.low[axis];
-			let high = this.high[axis];
-			for (let at = axis; at < positions.length; at += 3) {
-				const value = positions[at];
-				if (value < low && value > -Infinity) low = value;
-				if (value > high && value < Infinity) high = value;
-			}
-			this.low[axis] = low;
-			this.high[axis] = high;
+		const { low, high } = this;
+		let lowX = low[0];
+		let lowY = low[1];
+		let lowZ = low[2];
+		let highX = high[0];
+		let highY = high[1];
+		let highZ = high[2];
+		for (let at = 0; at < positions.length; at += 3) {
+			const x = positions[at];
+			const y = positions[at + 1];
+			const z = positions[at + 2];
+			if (x < lowX && x > -Infinity) lowX = x;
+			if (x > highX && x < Infinity) highX = x;
+			if (y < lowY && y > -Infinity) lowY = y;
+			if (y > highY && y < Infinity) highY = y;
+			if (z < lowZ && z > -Infinity) lowZ = z;
+			if (z > highZ && z < Infinity) highZ = z;
 		}
+		low[0] = lowX;
+		low[1] = lowY;
+		low[2] = lowZ;
+		high[0] = highX;
+		high[1] = highY;
+		high[2] = highZ;
 		return this;
 	}
 

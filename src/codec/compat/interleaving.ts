@@ -34,33 +34,34 @@ function createCopier(to: Strided, from: Strided, size: number): Copier {
 	const [target, source] = [to, from].map(
 		({ bytes }) => new Word(bytes.buffer as ArrayBuffer, bytes.byteOffset, Math.floor(bytes.length / unit)),
 	);
-	const [targetStep, sourceStep] = [to.stride / unit, from.stride / unit];
+	const [targetStep, sourceStep, words] = [to.stride, from.stride, size].map((bytes) => (bytes / unit) | 0);
 	return (first, end) => {
-		for (let word = 0; word < size / unit; word++)
-			copyColumn(
-				target,
-				first * targetStep + word,
-				targetStep,
-				source,
-				first * sourceStep + word,
-				sourceStep,
-				end - first,
-			);
+		for (let word = 0; word < words; word += 4) {
+			const [to, from] = [first * targetStep + word, first * sourceStep + word];
+			copyColumns(target, to, targetStep, source, from, sourceStep, end - first, words - word);
+		}
 	};
 }
 
 type Words = Uint8Array | Uint16Array | Int32Array;
 
-function copyColumn(
+/** Copies up to four words of each element. */
+function copyColumns(
 	target: Words,
-	to: number,
+	start: number,
 	toStep: number,
 	source: Words,
-	from: number,
+	first: number,
 	fromStep: number,
 	count: number,
+	words: number,
 ): void {
-	for (let k = 0; k < count; k++) target[to + k * toStep] = source[from + k * fromStep];
+	for (let k = 0, to = start, from = first; k < count; k++, to += toStep, from += fromStep) {
+		target[to] = source[from];
+		if (words > 1) target[to + 1] = source[from + 1];
+		if (words > 2) target[to + 2] = source[from + 2];
+		if (words > 3) target[to + 3] = source[from + 3];
+	}
 }
 
 /** All the copiers do one run of elements before the next, so that the interleaved bytes stay in the cache. */
