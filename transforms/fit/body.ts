@@ -95,7 +95,7 @@ export class Body {
 		const skins = document.getRoot().listSkins();
 		const sources = [...groupBy(instances, ({ binding, node }) => binding && rig.nodes[node].getSkin())].flatMap(
 			([skin, users]) =>
-				skin ? new BindSource(skin, `/skins/${skins.indexOf(skin)}`, users, this.rest, this.size) : [],
+				skin ? new BindSource(skin, `/skins/${skins.indexOf(skin)}`, users, this.rest, () => this.size) : [],
 		);
 		this.influences = this.readInfluences();
 		this.joints = [...new Set([...sources.flatMap(({ joints }) => joints), ...new Set(this.influences.joints)])].filter(

@@ -51,7 +51,9 @@ export function compileClip(rig: Rig, animation: Animation, read: ValueReader = 
 		const curve = curveOf(channel.getSampler(), path === 'rotation', read);
 		if (!curve) continue;
 		duration = Math.max(duration, curve.times[curve.times.length - 1]);
-		if (node && path && TRACK_PATHS.includes(path)) tracks.push({ ...curve, node: rig.indexOf(node), path });
+		// Copying the curve would take as long as all the rest.
+		if (node && path && TRACK_PATHS.includes(path))
+			tracks.push(Object.assign(curve, { node: rig.indexOf(node), path }));
 	}
 	return { name: animation.getName(), tracks, duration };
 }

@@ -4,6 +4,9 @@ import { makeAffine, type Numbers } from '../math/matrix.js';
 import { deferValues } from './accessors.js';
 import { onceFor } from './constant.js';
 
+/** Vertices that are combined at a time, so that they stay in the processor's cache. */
+const RUN = 512;
+
 export interface InfluenceSet {
 	/** The `n` of `JOINTS_n`. */
 	number: number;
@@ -74,22 +77,39 @@ function combineSets(sets: readonly { joints: Numbers; weights: () => Numbers }[
 	const width = sets.length * 4;
 	const joints = new Uint32Array(count * width);
 	const weights = new Float64Array(count * width);
-	for (const [index, set] of sets.entries()) {
-		interleave(joints, index * 4, width, set.joints);
-		interleave(weights, index * 4, width, set.weights());
+	const values = sets.map((set) => set.weights());
+	for (let first = 0; first < count; first += RUN) {
+		const end = Math.min(count, first + RUN);
+		for (const [index, set] of sets.entries())
+			copySet({ width, joints, weights }, index, set.joints, values[index], first, end);
+		normalise(weights, width, first, end);
 	}
-	normalise(weights, width);
 	return { width, joints, weights };
 }
 
-function interleave(out: Uint32Array | Float64Array, start: number, width: number, set: Numbers): void {
-	if (width === 4 && set.length === out.length) out.set(set);
-	else
-		for (let from = 0, to = start; to < out.length; to += width) for (let k = 0; k < 4; k++) out[to + k] = set[from++];
+function copySet(
+	out: Influences,
+	set: number,
+	fromJoints: Numbers,
+	fromWeights: Numbers,
+	first: number,
+	end: number,
+): void {
+	const { width, joints, weights } = out;
+	for (let from = first * 4, to = first * width + set * 4; from < end * 4; from += 4, to += width) {
+		joints[to] = fromJoints[from];
+		joints[to + 1] = fromJoints[from + 1];
+		joints[to + 2] = fromJoints[from + 2];
+		joints[to + 3] = fromJoints[from + 3];
+		weights[to] = fromWeights[from];
+		weights[to + 1] = fromWeights[from + 1];
+		weights[to + 2] = fromWeights[from + 2];
+		weights[to + 3] = fromWeights[from + 3];
+	}
 }
 
-function normalise(weights: Float64Array, width: number): void {
-	for (let start = 0; start < weights.length; start += width) {
+function normalise(weights: Float64Array, width: number, first: number, end: number): void {
+	for (let start = first * width; start < end * width; start += width) {
 		let sum = 0;
 		for (let slot = start; slot < start + width; slot++) {
 			if (isUsableWeight(weights[slot])) sum += weights[slot];
@@ -104,18 +124,25 @@ const usedJoints = new WeakMap<Influences, readonly number[]>();
 
 /** The joints that some vertex has weight on, in rising order. */
 export function listUsedJoints(influences: Influences): readonly number[] {
-	return getOrCreate(usedJoints, influences, ({ joints, weights }) => {
-		const used = new Set<number>();
-		// Spares the set most of its look-ups.
-		const recent = new Float64Array(256).fill(-1);
-		for (let slot = 0; slot < joints.length; slot++) {
-			const joint = joints[slot];
-			if (recent[joint & 255] === joint || !(weights[slot] > 0)) continue;
-			recent[joint & 255] = joint;
-			used.add(joint);
-		}
-		return [...used].sort((a, b) => a - b);
-	});
+	return getOrCreate(usedJoints, influences, () =>
+		listJointsOf(influences, 0, influences.joints.length / influences.width).sort((a, b) => a - b),
+	);
+}
+
+/** Spares the set of `listJointsOf` most of its look-ups. */
+const recent = new Float64Array(256);
+
+/** The joints that the vertices from `first` to before `end` have weight on. */
+export function listJointsOf({ width, joints, weights }: Influences, first: number, end: number): number[] {
+	const used = new Set<number>();
+	recent.fill(-1);
+	for (let slot = first * width, last = Math.min(joints.length, end * width); slot < last; slot++) {
+		const joint = joints[slot];
+		if (recent[joint & 255] === joint || !(weights[slot] > 0)) continue;
+		recent[joint & 255] = joint;
+		used.add(joint);
+	}
+	return [...used];
 }
 
 /** Writes the weighted sum of one vertex's joint matrices. */

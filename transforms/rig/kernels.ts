@@ -1,4 +1,4 @@
-// Loads the vector kernels of ./assembly. Each has a plain twin, which serves small meshes and places without them.
+// Loads the vector kernels of ./assembly. Plain loops give the same results for small meshes, and without them.
 import { KERNEL_BYTES } from './kernel-bytes.js';
 
 /** Below this many vertices, setting a kernel up takes longer than it saves. */
@@ -10,7 +10,10 @@ const PAGE = 65536;
 const MOST_BYTES = 2 ** 31;
 
 type Kernel = (...numbers: number[]) => void;
-type Kernels = Record<'skinDoubles' | 'skinPackets' | 'sortVertices', Kernel>;
+type Kernels = Record<
+	'skinDoubles' | 'skinPackets' | 'sortVertices' | 'addTerms' | 'sumTerms' | 'addMoments' | 'blendRows',
+	Kernel
+>;
 
 /** The part of the global that is used here, since neither the language's types nor Node's have it. */
 declare const WebAssembly: {

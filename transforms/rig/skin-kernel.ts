@@ -1,9 +1,12 @@
 // Brings vertices to the kernel that skins in 64 bits.
-import { type Influences, listUsedJoints } from './influences.js';
+import { type Influences, listJointsOf, listUsedJoints } from './influences.js';
 import { BLOCK, createWorkspace, KERNEL_VERTICES } from './kernels.js';
 
 const MOST_JOINTS = 2 ** 16;
 const MOST_SLOTS = BLOCK * 8;
+
+/** Loading a matrix takes as long as looking at so many slots for the joints that they need. */
+const SLOTS_A_MATRIX = 16;
 
 /** Where the kernel wants the entries of a matrix. */
 const ORDER = [0, 1, 4, 5, 8, 9, 12, 13, 2, 6, 10, 14];
@@ -17,6 +20,10 @@ const createSpace = () =>
 		normals: [Float64Array, BLOCK * 3],
 	});
 let space: ReturnType<typeof createSpace> = null;
+
+function loadPalette(palette: Float64Array, matrices: Float64Array, joints: readonly number[]): void {
+	for (const joint of joints) for (let k = 0; k < 12; k++) palette[joint * 16 + k] = matrices[joint * 16 + ORDER[k]];
+}
 
 /** Skins the vertices from `first` on, in place. Returns false, and does nothing, where the plain loop must. */
 export function skinWithKernel(
@@ -36,8 +43,8 @@ export function skinWithKernel(
 	if (!space) return false;
 	const { arrays, kernels } = space;
 	const addresses = [arrays.joints, arrays.weights, arrays.palette, arrays.positions].map((each) => each.byteOffset);
-	for (const joint of used)
-		for (let k = 0; k < 12; k++) arrays.palette[joint * 16 + k] = matrices[joint * 16 + ORDER[k]];
+	const isFew = count * width < used.length * SLOTS_A_MATRIX;
+	loadPalette(arrays.palette, matrices, isFew ? listJointsOf(influences, first, first + count) : used);
 	for (let from = 0; from < count; from += step) {
 		const size = Math.min(step, count - from);
 		const slots = [(first + from) * width, (first + from + size) * width];

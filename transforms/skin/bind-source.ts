@@ -2,7 +2,16 @@ import type { Primitive, Skin } from '@gltf-transform/core';
 import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { quote } from '../../extensions/util/text.js';
 import { Bounds } from '../math/bounds.js';
-import { allFinite, largestScale, type Matrix, matrixAt, multiply, type Numbers } from '../math/matrix.js';
+import {
+	allFinite,
+	areEqual,
+	IDENTITY,
+	largestScale,
+	type Matrix,
+	matrixAt,
+	multiply,
+	type Numbers,
+} from '../math/matrix.js';
 import { inverseBindMatricesOf } from '../rig/accessors.js';
 import { onceFor } from '../rig/constant.js';
 import { type Influences, listUsedJoints } from '../rig/influences.js';
@@ -25,16 +34,16 @@ export class BindSource {
 	readonly primitives = new Map<Primitive, BoundPrimitive>();
 	readonly used: number[];
 	private readonly matrices: Float64Array;
-	private readonly corners: number[][];
-	/** How much the skin enlarges its vertices, over the model's size. */
-	private readonly reach: number;
+	private corners?: number[][];
+	/** How much the skin enlarges its vertices. */
+	private readonly scale: number;
 
 	constructor(
 		readonly skin: Skin,
 		readonly pointer: string,
 		instances: readonly Instance[],
 		rest: Pose,
-		size: number,
+		private readonly getSize: () => number,
 	) {
 		this.joints = skin.listJoints().map((joint) => rest.rig.indexOf(joint));
 		this.matrices = inverseBindMatricesOf(skin);
@@ -53,10 +62,9 @@ export class BindSource {
 		}
 		this.used = [...new Set([...this.primitives.values()].flatMap(({ used }) => used))].sort((a, b) => a - b);
 		this.check();
-		this.corners = boxCorners([...this.primitives.values()].map(({ positions }) => positions));
 		const scales = this.used.map((slot) => largestScale(multiply(rest.world(this.joints[slot]), this.matrix(slot))));
 		// A skin that is shrunk to nothing at rest may grow in a clip.
-		this.reach = (scales.reduce((a, b) => Math.max(a, b), 0) || 1) / size;
+		this.scale = scales.reduce((a, b) => Math.max(a, b), 0) || 1;
 	}
 
 	matrix(slot: number): Matrix {
@@ -65,11 +73,14 @@ export class BindSource {
 
 	/** A length in the space that `offset` leads to, as a share of the model's size. */
 	share(length: number, offset: Matrix): number {
-		return (length * this.reach) / (largestScale(offset) || 1);
+		return (length * (this.scale / this.getSize())) / (largestScale(offset) || 1);
 	}
 
 	/** How far apart two offsets put this skin's vertices at the most, as a share of the model's size. */
 	gap(a: Matrix, b: Matrix): number {
+		// That spares a skin which keeps its bind pose a look at its vertices.
+		if (areEqual(a, IDENTITY) && areEqual(b, IDENTITY)) return 0;
+		this.corners ??= boxCorners([...this.primitives.values()].map(({ positions }) => positions));
 		const apart = ([x, y, z]: number[]) =>
 			Math.hypot(
 				...[0, 1, 2].map(

@@ -1,6 +1,7 @@
 import { solveSymmetric } from '../math/matrix.js';
 import type { VertexMatrices } from '../rig/carry.js';
 import { blendInto, type Influences } from '../rig/influences.js';
+import { getRowBlender, ROW, type RowBlender } from './row-blender.js';
 
 /** One pose's skinning matrices, under the matrices that are kept and under the skin's own. */
 export interface PosePair {
@@ -27,12 +28,11 @@ export function fittedOffsets(
 	offsets: Float64Array,
 	poses: readonly PosePair[],
 ): VertexMatrices {
-	const sums = new PoseSums(poses);
-	const system = new Float64Array(SYSTEM_SIZE);
-	const [gram, right] = [system.subarray(0, 9), system.subarray(9)];
+	const sums = new PoseSums(poses, influences);
+	const [gram, right] = [sums.system.subarray(0, 9), sums.system.subarray(9, SYSTEM_SIZE)];
 	return (out, vertex) => {
 		blendInto(out, offsets, influences, vertex);
-		sums.blendInto(system, influences, vertex);
+		sums.blend(vertex);
 		const pull = PULL * (gram[0] + gram[4] + gram[8]);
 		for (let row = 0; row < 3; row++) {
 			gram[row * 4] += pull;
@@ -50,48 +50,56 @@ export function fittedOffsets(
  * and not for each vertex.
  */
 class PoseSums {
+	/** Of the vertex that was last blended. */
+	readonly system: Float64Array;
 	private readonly byJoints = new Map<number, Float64Array>();
-	/** One vertex's terms. */
-	private readonly shares: number[] = [];
-	private readonly sums: Float64Array[] = [];
-	/** The joints of each of `sums`, which the next vertex mostly has too. */
-	private readonly keys: number[] = [];
+	/** Has one vertex's terms. */
+	private readonly blender: RowBlender;
+	/** The two joints of each of the blender's rows, which the next vertex mostly has too. */
+	private readonly loaded: Int32Array;
 
-	constructor(private readonly poses: readonly PosePair[]) {}
+	constructor(
+		private readonly poses: readonly PosePair[],
+		private readonly influences: Influences,
+	) {
+		const terms = (influences.width * (influences.width + 1)) / 2;
+		this.blender = getRowBlender(terms);
+		this.system = this.blender.sum;
+		this.loaded = new Int32Array(terms * 2);
+	}
 
-	blendInto(system: Float64Array, { width, joints, weights }: Influences, vertex: number): void {
-		const { shares, sums, keys } = this;
+	blend(vertex: number): void {
+		const { blender, loaded } = this;
+		const { width, joints, weights } = this.influences;
+		const { shares } = blender;
+		if (blender.owner !== loaded) loaded.fill(-1);
+		blender.owner = loaded;
 		let terms = 0;
 		for (let first = vertex * width, end = first + width; first < end; first++) {
-			for (let second = first; second < end; second++) {
-				const share = weights[first] * weights[second] * (first === second ? 0.5 : 1);
+			const weight = weights[first];
+			const joint = joints[first] | 0;
+			for (let second = first; second < end && weight !== 0; second++) {
+				const share = weight * weights[second];
 				if (share === 0) continue;
-				shares[terms] = share;
-				const low = Math.min(joints[first], joints[second]);
-				const high = Math.max(joints[first], joints[second]);
-				const key = (high * (high + 1)) / 2 + low;
-				if (keys[terms] !== key) sums[terms] = this.byJoints.get(key) ?? this.sum(key, low * 16, high * 16);
-				keys[terms++] = key;
+				if (loaded[terms * 2] !== joint || loaded[terms * 2 + 1] !== (joints[second] | 0))
+					this.load(terms, joint, joints[second]);
+				shares[terms++] = first === second ? share * 0.5 : share;
 			}
 		}
-		for (let k = 0; k < SYSTEM_SIZE; k += 3) {
-			let x = 0;
-			let y = 0;
-			let z = 0;
-			for (let term = 0; term < terms; term++) {
-				const sum = sums[term];
-				x += shares[term] * sum[k];
-				y += shares[term] * sum[k + 1];
-				z += shares[term] * sum[k + 2];
-			}
-			system[k] = x;
-			system[k + 1] = y;
-			system[k + 2] = z;
-		}
+		blender.blend(terms);
+	}
+
+	private load(term: number, first: number, second: number): void {
+		const low = Math.min(first, second);
+		const high = Math.max(first, second);
+		const key = (high * (high + 1)) / 2 + low;
+		this.blender.rows.set(this.byJoints.get(key) ?? this.sum(key, low * 16, high * 16), term * ROW);
+		this.loaded[term * 2] = first;
+		this.loaded[term * 2 + 1] = second;
 	}
 
 	private sum(key: number, a: number, b: number): Float64Array {
-		const system = new Float64Array(SYSTEM_SIZE);
+		const system = new Float64Array(ROW);
 		for (const pose of this.poses) {
 			addProducts(system, pose, a, b);
 			addProducts(system, pose, b, a);

@@ -33,7 +33,8 @@ export function planGroups(document: Document, model: RigSnapshot, settings: Set
 	if (skins.length === 0) return [];
 	const indices = indexOfEach(skins);
 	const rest = new Pose(model.rig);
-	const size = restSize(model);
+	let size: number | undefined;
+	const getSize = () => (size ??= restSize(model));
 	const instances = groupBy(model.instances, ({ node }) => model.rig.nodes[node].getSkin());
 	const avatar = avatarOf(document);
 	const exposed = avatar?.listSkinNames().map((name) => avatar.getSkin(name)) ?? [];
@@ -42,7 +43,7 @@ export function planGroups(document: Document, model: RigSnapshot, settings: Set
 		skins.filter((skin) => skin.listJoints().length > 0),
 	).map((group) => {
 		const sources = group.skins
-			.map((skin) => new BindSource(skin, `/skins/${indices.get(skin)}`, instances.get(skin) ?? [], rest, size))
+			.map((skin) => new BindSource(skin, `/skins/${indices.get(skin)}`, instances.get(skin) ?? [], rest, getSize))
 			.sort((a, b) => Number(b.used.length > 0) - Number(a.used.length > 0));
 		// An exposed joint list that is already whole keeps its order, and so stays usable.
 		const leader = sources.find(({ skin, joints }) => exposed.includes(skin) && joints.length === group.nodes.length);

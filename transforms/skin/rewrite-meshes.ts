@@ -6,7 +6,7 @@ import { groupBy } from '../../extensions/util/collections.js';
 import { accessorLike, IdentityKeys, replaceAttribute, unsharePrimitives } from '../edit/data.js';
 import { nameCopyToo } from '../edit/references.js';
 import { carryVertices, type VertexMatrices } from '../rig/carry.js';
-import { type Influences, listInfluenceSets, readInfluences } from '../rig/influences.js';
+import { type Influences, listInfluenceSets, listUsedJoints, readInfluences } from '../rig/influences.js';
 
 export interface MeshRewrite {
 	/** For each slot of the old joint list, its slot in the new one. */
@@ -102,23 +102,36 @@ function remapJoints(
 	const sets = listInfluenceSets(primitive);
 	const influences = known?.get(primitive)?.influences ?? readInfluences(sets);
 	if (!influences) return [];
-	const { width, weights } = influences;
-	const joints = influences.joints.slice();
-	let largest = 0;
-	let changes = false;
-	for (let i = 0; i < joints.length; i++) {
-		const slot = weights[i] > 0 ? slots[joints[i]] : 0;
-		changes ||= weights[i] > 0 ? slot !== joints[i] : joints[i] >= jointCount;
-		largest = Math.max(largest, slot);
-		joints[i] = slot;
-	}
+	const { largest, changes } = surveySlots(influences, slots, jointCount);
 	if (!changes) return [];
 	return sets.map((set, index) => {
 		const IndexArray = largest > 255 || set.joints.getComponentSize() > 1 ? Uint16Array : Uint8Array;
-		const array = new IndexArray((joints.length / width) * 4);
-		for (let i = 0; i < array.length; i++) array[i] = joints[(i >> 2) * width + index * 4 + (i & 3)];
+		const array = new IndexArray((influences.joints.length / influences.width) * 4);
+		writeSlots(array, influences, index, slots);
 		return { target: -1, semantic: `JOINTS_${set.number}`, accessor: accessorLike(document, set.joints, array) };
 	});
+}
+
+/** The largest new slot that has weight, and whether any vertex must be rewritten. */
+function surveySlots(influences: Influences, slots: Uint32Array, jointCount: number) {
+	const used = listUsedJoints(influences);
+	const largest = used.reduce((most, joint) => Math.max(most, slots[joint]), 0);
+	const { joints, weights } = influences;
+	const changes =
+		used.some((joint) => slots[joint] !== joint) ||
+		(jointCount < Infinity && joints.some((joint, at) => joint >= jointCount && !(weights[at] > 0)));
+	return { largest, changes };
+}
+
+/** Writes one set's new joints. A slot without weight stays 0. */
+function writeSlots(
+	out: Uint8Array | Uint16Array,
+	{ width, joints, weights }: Influences,
+	set: number,
+	slots: Uint32Array,
+): void {
+	for (let to = 0, from = set * 4; to < out.length; to += 4, from += width)
+		for (let k = 0; k < 4; k++) if (weights[from + k] > 0) out[to + k] = slots[joints[from + k]];
 }
 
 export function moveVertices(

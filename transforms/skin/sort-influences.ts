@@ -1,7 +1,7 @@
 import { valuesOf } from '../rig/accessors.js';
 import type { InfluenceSet } from '../rig/influences.js';
 import type { WeightFitter } from './fit-weights.js';
-import { sortOrdinaryVertices } from './sort-kernel.js';
+import { sortOrdinaryVertices, type Trimming } from './sort-kernel.js';
 import { VertexWeights } from './vertex-weights.js';
 
 export const WEIGHT_TYPES = ['float', 'u8', 'u16'] as const;
@@ -16,7 +16,7 @@ export interface SortSettings {
 	type?: WeightType;
 }
 
-export interface SortedInfluences {
+export interface SortedInfluences extends Trimming {
 	/** No set is empty. */
 	sets: {
 		joints: Uint8Array<ArrayBuffer> | Uint16Array<ArrayBuffer>;
@@ -25,11 +25,8 @@ export interface SortedInfluences {
 	type: WeightType;
 	/** Counts of vertices. */
 	unweighted: number;
-	trimmed: number;
 	rounded: number;
 	mostInfluences: number;
-	/** The largest share of a vertex's weight that was cut. */
-	largestCut: number;
 }
 
 /** The widest type among the sets, so that mixing them loses nothing. */
@@ -54,13 +51,13 @@ export function sortInfluences(
 		.map(() => ({ joints: new JointArray(length), weights: new WEIGHT_ARRAYS[type](length) }));
 	const result = { type, unweighted: 0, trimmed: 0, rounded: 0, mostInfluences: 0, largestCut: 0 };
 	const vertex = new VertexWeights(sets.length * 4);
-	const counts = sortOrdinaryVertices(sets, out, { total, limit, minWeight });
+	const counts = sortOrdinaryVertices(sets, out, { total, limit, minWeight }, fitter ? undefined : result);
 	const inWeights = counts.includes(0) ? sets.map(({ weights }) => valuesOf(weights)) : [];
+	for (let count = out.length * 4; count > 0 && result.mostInfluences === 0; count--)
+		if (counts.includes(count)) result.mostInfluences = count;
 
-	for (let at = 0; at < length; at += 4) {
-		const count = counts[at / 4];
-		if (count > result.mostInfluences) result.mostInfluences = count;
-		if (count > 0) continue;
+	for (let index = counts.indexOf(0); index >= 0; index = counts.indexOf(0, index + 1)) {
+		const at = index * 4;
 		vertex.count = 0;
 		for (let set = 0; set < sets.length; set++) {
 			for (let i = at; i < at + 4; i++) vertex.add(inJoints[set][i], inWeights[set][i]);
@@ -73,7 +70,7 @@ export function sortInfluences(
 		const keep = Math.min(limit, minWeight > 0 ? vertex.countFrom(minWeight) : vertex.count);
 		if (keep < vertex.count) {
 			result.trimmed++;
-			result.largestCut = Math.max(result.largestCut, trim(vertex, at / 4, keep, minWeight, fitter));
+			result.largestCut = Math.max(result.largestCut, trim(vertex, index, keep, minWeight, fitter));
 		}
 		if (total === 0) vertex.roundToFloats();
 		else if (roundAboveMinimum(vertex, total, minWeight)) result.rounded++;

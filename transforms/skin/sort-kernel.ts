@@ -12,6 +12,7 @@ const createSpace = () =>
 		weights: [Float32Array, MOST_SETS * BLOCK * 4],
 		keys: [Float64Array, MOST_SETS * 8],
 		counts: [Uint8Array, BLOCK],
+		cuts: [Float64Array, BLOCK],
 	});
 let space: ReturnType<typeof createSpace> = null;
 
@@ -20,14 +21,33 @@ export interface SetArrays {
 	weights: TypedArray;
 }
 
+export interface Trimming {
+	/** Vertices that lost an influence. */
+	trimmed: number;
+	/** The largest share of a vertex's weight that was cut. */
+	largestCut: number;
+}
+
+function noteCuts(counts: Uint8Array, cuts: Float64Array, trimming?: Trimming): void {
+	for (let vertex = 0; vertex < counts.length; vertex++) {
+		if (counts[vertex] === 0 || cuts[vertex] === 0) continue;
+		if (trimming) {
+			trimming.trimmed++;
+			if (cuts[vertex] > trimming.largestCut) trimming.largestCut = cuts[vertex];
+		} else counts[vertex] = 0;
+	}
+}
+
 /**
- * Fills `out`, and returns each vertex's number of influences. That is 0 for a vertex which needs more than sorting
- * and scaling: its slots are then left for the caller to write. `total` is the sum of whole weights, or 0 for floats.
+ * Fills `out`, and returns each vertex's number of influences. That is 0 for a vertex which needs more than sorting,
+ * cutting at the limit and scaling: its slots are then left for the caller to write. `total` is the sum of whole
+ * weights, or 0 for floats. What is cut is added to `trimming`; without that, such a vertex is left too.
  */
 export function sortOrdinaryVertices(
 	sets: readonly InfluenceSet[],
 	out: readonly SetArrays[],
 	{ total, limit, minWeight }: Record<'total' | 'limit' | 'minWeight', number>,
+	trimming?: Trimming,
 ): Uint8Array {
 	const count = sets[0].joints.getCount();
 	const counts = new Uint8Array(count);
@@ -42,8 +62,9 @@ export function sortOrdinaryVertices(
 	if (count < KERNEL_VERTICES || inputs.length < sets.length || sets.length > MOST_SETS) return counts;
 	space ??= createSpace();
 	if (!space) return counts;
-	const { joints, weights, keys, counts: blockCounts } = space.arrays;
-	const addresses = [joints, weights, keys, blockCounts].map(({ byteOffset }) => byteOffset);
+	const { joints, weights, keys, counts: blockCounts, cuts } = space.arrays;
+	const kept = Math.min(limit, sets.length * 4);
+	const addresses = [joints, weights, keys, blockCounts, cuts].map(({ byteOffset }) => byteOffset);
 	for (let first = 0; first < count; first += BLOCK) {
 		const size = Math.min(BLOCK, count - first);
 		const part = (array: TypedArray, from: number) => array.subarray(from * 4, (from + size) * 4);
@@ -51,7 +72,8 @@ export function sortOrdinaryVertices(
 			joints.set(part(input.joints, first), set * BLOCK * 4);
 			weights.set(part(input.weights, first), set * BLOCK * 4);
 		}
-		space.kernels.sortVertices(size, sets.length, BLOCK, ...addresses, total, UNIT_SUM, limit, minWeight);
+		space.kernels.sortVertices(size, sets.length, BLOCK, ...addresses, total, UNIT_SUM, kept, minWeight);
+		if (kept < sets.length * 4) noteCuts(blockCounts.subarray(0, size), cuts, trimming);
 		for (const [set, output] of out.entries()) {
 			output.joints.set(part(joints, set * BLOCK), first * 4);
 			output.weights.set(part(weights, set * BLOCK), first * 4);

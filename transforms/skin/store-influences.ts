@@ -39,8 +39,19 @@ export function sortPrimitives(document: Document, skinned: readonly Primitive[]
 function holdSame(a: TypedArray, b: TypedArray): boolean {
 	if (a.length !== b.length || a.byteOffset % 4 !== 0) return areEqual(a, b);
 	const [p, q] = [a, b].map(({ buffer, byteOffset, byteLength }) => new Int32Array(buffer, byteOffset, byteLength / 4));
-	for (let at = 0; at < p.length; at++) if (p[at] !== q[at]) return areEqual(a, b);
-	return true;
+	const first = (firstDifference(p, q) * 4) / a.BYTES_PER_ELEMENT;
+	return areEqual(a.subarray(first), b.subarray(first));
+}
+
+/** Where the first four words start that are not all alike, or the fewer that are left. */
+function firstDifference(p: Int32Array, q: Int32Array): number {
+	let at = 0;
+	while (
+		at + 4 <= p.length &&
+		((p[at] ^ q[at]) | (p[at + 1] ^ q[at + 1]) | (p[at + 2] ^ q[at + 2]) | (p[at + 3] ^ q[at + 3])) === 0
+	)
+		at += 4;
+	return at;
 }
 
 /** Accessors that would not change stay. Returns whether anything changed. */

@@ -127,6 +127,40 @@ it('sorts a large primitive just as it sorts the same vertices in small ones', (
 		{ ...SEEDED, numRuns: 30 },
 	));
 
+it('counts the vertices that a limit cuts in a large primitive, and finds the largest cut', async () => {
+	const logger = recorder();
+	const document = new Document().setLogger(logger);
+	const influences = Array.from({ length: LARGE }, (_, vertex) => {
+		const shares =
+			vertex === LARGE - 2
+				? [3, 2, 2, 1]
+				: [
+						[6, 1, 1],
+						[1, 1],
+					][vertex % 2];
+		return shares.map((share, joint) => [joint, share / 8]);
+	});
+	meshOf(document, 'Dots', Array(LARGE).fill([0, 0, 0]), influences);
+	let report;
+	await document.transform(sortWeights({ limit: 2, onReport: (each) => (report = each) }));
+	expect(report.verticesTrimmed).toBe((LARGE + 1) / 2 + 1);
+	expect(logger.warnings).toEqual([expect.stringContaining('lost up to 37.5%')]);
+});
+
+it('refits a large primitive just as it refits the same vertices in a small one', async () => {
+	const refit = async (count) => {
+		const { document, joints, scene } = chainRig(3);
+		const blend = [0.4, 0.35, 0.25].map((weight, joint) => [joint, weight]);
+		const mesh = meshOf(document, 'Dots', Array(count).fill([0.3, 2.5, 0]), Array(count).fill(blend));
+		scene.addChild(document.createNode().setMesh(mesh).setSkin(skinOf(document, joints)));
+		await document.setLogger(recorder()).transform(sortWeights({ limit: 2, refit: true }));
+		return mesh.listPrimitives()[0].getAttribute('WEIGHTS_0').getElement(1, []);
+	};
+	const small = await refit(3);
+	expect(small[0]).not.toBeCloseTo(0.4 / 0.75, 2);
+	expect(await refit(KERNEL_VERTICES)).toEqual(small);
+});
+
 it('writes the same file and the same figures where there is no WebAssembly', async () => {
 	const path = scratch();
 	const input = save(

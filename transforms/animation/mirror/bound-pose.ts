@@ -19,7 +19,7 @@ export interface BoundPose {
 export function readBoundPose(model: RigSnapshot, rest: Pose, size: number): BoundPose | undefined {
 	const sources = [...model.bindings].map(([skin, binding], index) => {
 		const instances = model.instances.filter((instance) => instance.binding === binding);
-		return new BindSource(skin, `/skins/${index}`, instances, rest, size);
+		return new BindSource(skin, `/skins/${index}`, instances, rest, () => size);
 	});
 	sources.sort((a, b) => b.used.length - a.used.length);
 	const weighted = new Set(sources.flatMap(({ used, joints }) => used.map((slot) => joints[slot])));

@@ -80,9 +80,12 @@ function addRepeats(keys: usize, length: usize): v128 {
  * Sorts and normalises `count` vertices in place. Each of the `sets` is `stride` vertices long: 16-bit joints, and
  * 32-bit float weights. `total` is what whole weights must sum to, or 0 for floats, whose sum may be `slack` from 1.
  *
- * A vertex that needs more than that is left to the caller: one with no weight, repeats with no exact sum, more
- * influences than `limit`, a share near or below `minWeight`, or weights that rounding changes or reorders. Each
- * vertex's byte in `counts` gets its number of influences, or 0 if it is left. `keys` is room for 64 bytes a set.
+ * A vertex keeps its `limit` largest weights, and its double in `cuts` gets the share of its weight that lay past them.
+ * Only the sets that hold `limit` slots are written.
+ *
+ * A vertex that needs more than that is left to the caller: one with no weight, repeats with no exact sum, a kept share
+ * near or below `minWeight`, or weights that rounding changes or reorders. Each vertex's byte in `counts` gets its
+ * number of influences, or 0 if it is left. `keys` is room for 64 bytes a set.
  */
 export function sortVertices(
 	count: usize,
@@ -92,14 +95,17 @@ export function sortVertices(
 	weights: usize,
 	keys: usize,
 	counts: usize,
+	cuts: usize,
 	total: f64,
 	slack: f64,
-	limit: f64,
+	limit: usize,
 	minWeight: f64,
 ): void {
 	const zero = f64x2.splat(0);
 	const one = f64x2.splat(1);
 	const keysEnd = keys + sets * 64;
+	const keptEnd = keys + limit * 16;
+	const slots = (limit + 3) & ~3;
 	for (let vertex: usize = 0; vertex < count; vertex += 2) {
 		let repeated = zero;
 		for (let set: usize = 0; set < sets; set++) {
@@ -109,15 +115,23 @@ export function sortVertices(
 		let left = zero;
 		if (v128.any_true(v128.and(repeated, i64x2.splat(0xffff)))) left = addRepeats(keys, sets * 4);
 		let sum = zero;
-		for (let at = keys; at < keysEnd; at += 16) sum = f64x2.add(sum, weightOf(v128.load(at)));
+		for (let at = keys; at < keptEnd; at += 16) sum = f64x2.add(sum, weightOf(v128.load(at)));
+		let whole = sum;
+		let cut = zero;
+		for (let at = keptEnd; at < keysEnd; at += 16) {
+			whole = f64x2.add(whole, weightOf(v128.load(at)));
+			cut = f64x2.add(cut, weightOf(v128.load(at)));
+			v128.store(at, zero);
+		}
+		if (keptEnd < keysEnd) v128.store(cuts + vertex * 8, f64x2.div(cut, whole));
 		let divisor = one;
 		if (total > 0) left = v128.or(left, f64x2.ne(sum, f64x2.splat(total)));
 		else divisor = v128.bitselect(one, sum, f64x2.le(f64x2.abs(f64x2.sub(sum, one)), f64x2.splat(slack)));
 
-		const least = f64x2.mul(sum, f64x2.splat(minWeight * 1.000001));
+		const least = f64x2.mul(whole, f64x2.splat(minWeight * 1.000001));
 		let used = zero;
 		let previous = f64x2.splat(Infinity);
-		for (let slot: usize = 0; slot < sets * 4; slot++) {
+		for (let slot: usize = 0; slot < slots; slot++) {
 			const key = v128.load(keys + slot * 16);
 			const isUsed = f64x2.gt(key, zero);
 			const weight = weightOf(key);
@@ -135,9 +149,8 @@ export function sortVertices(
 			v128.store_lane<u16>(joints + at * 2, joint, 0);
 			v128.store_lane<u16>(joints + at * 2 + 8, joint, 4);
 		}
-		left = v128.or(left, f64x2.gt(used, f64x2.splat(limit)));
-		const whole = i32x4.trunc_sat_f64x2_s_zero(used);
-		store<u8>(counts + vertex, i32x4.extract_lane(whole, 0) & ~i16x8.extract_lane_s(left, 0));
-		store<u8>(counts + vertex, i32x4.extract_lane(whole, 1) & ~i16x8.extract_lane_s(left, 4), 1);
+		const counted = i32x4.trunc_sat_f64x2_s_zero(used);
+		store<u8>(counts + vertex, i32x4.extract_lane(counted, 0) & ~i16x8.extract_lane_s(left, 0));
+		store<u8>(counts + vertex, i32x4.extract_lane(counted, 1) & ~i16x8.extract_lane_s(left, 4), 1);
 	}
 }
