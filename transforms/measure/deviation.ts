@@ -191,7 +191,7 @@ function* measureMeshes(
 ): Work<{ size: number; tallies: Tallies; reversed: Reversed }> {
 	const { sizeAtRest, clips, trials, pairs, surfaces } = matching;
 	const tallies: Tallies = new Map();
-	const byVertex = new VertexComparison(models, pairs, tallies, matching.playsNormals);
+	const byVertex = new VertexComparison(models, matching, tallies);
 
 	// Of the time, as a rule: playing the clips takes most, and surfaces take far more than vertices.
 	const [vertexShare, playedShare] = [surfaces.length > 0 ? 0.05 : 0.85, 0.85];

@@ -13,7 +13,7 @@ import { onceForEachPair } from './sameness.js';
 import { fingerprintElements, fingerprintWinding } from './topology.js';
 
 /** Of the model's size. A mesh that moved further may have been turned or mirrored, which its distance tells. */
-const IN_PLACE = 0.01;
+export const IN_PLACE = 0.01;
 /** Of the model's size, the distance within which two surfaces lie on each other, and the least that rounding gives. */
 const CONTACT = 2e-4;
 const ROUNDING = 1e-6;

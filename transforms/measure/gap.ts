@@ -1,5 +1,9 @@
 // How far two copies of a primitive are apart, in one pose or over many.
+import type { Bounds } from '../math/bounds.js';
 import type { DeformedVertices } from '../rig/deform.js';
+import type { Deformer } from '../rig/deformer.js';
+import { BLOCK } from '../rig/kernels.js';
+import type { Instance } from '../rig/snapshot.js';
 
 export interface Gap {
 	/** Infinity where a vertex has no place, so that nothing can be said. */
@@ -21,6 +25,25 @@ export function addGap(total: Gap, { max, squares, samples, chord }: Gap, times 
 	if (times > 0) total.squares += times * squares;
 	total.samples += times * samples;
 	return total;
+}
+
+/** Deforms the vertices from `first` to before `end` in both models, and adds those of the first to `bounds`. */
+export function gapOver(
+	[a, b]: readonly Instance[],
+	[forA, forB]: readonly Deformer[],
+	first: number,
+	end: number,
+	withNormals: boolean,
+	bounds?: Bounds,
+): Gap {
+	const gap = noGap();
+	for (let from = first; from < end; from += BLOCK) {
+		const most = Math.min(BLOCK, end - from);
+		const ofA = forA.block(a, from, withNormals, most);
+		bounds?.add(ofA.positions);
+		addGap(gap, gapBetween(ofA, forB.block(b, from, withNormals, most)));
+	}
+	return gap;
 }
 
 export function gapBetween(a: DeformedVertices, b: DeformedVertices): Gap {

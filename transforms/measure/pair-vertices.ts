@@ -46,8 +46,9 @@ export class VertexPairer {
 	onlyA: Instance[];
 	onlyB: Instance[];
 	private readonly probe: Probe<Instance>;
-	private readonly elements = new Map<Geometry, string>();
-	private readonly positions = new Map<Geometry, number>();
+	/** By the arrays, which a step's two snapshots mostly share. */
+	private readonly elements = new Map<object, Map<string, string>>();
+	private readonly positions = new Map<Numbers, number>();
 
 	/** `probes` are the trials that tell like instances apart, and `tolerance` is in model units. */
 	constructor(
@@ -120,11 +121,12 @@ export class VertexPairer {
 
 	elementsOf(geometry: Geometry): string {
 		const fingerprint = () => `${geometry.count} ${fingerprintElements(geometry)}`;
-		return getOrCreate(this.elements, geometry, fingerprint);
+		const known = getOrCreate(this.elements, geometry.indices ?? geometry, () => new Map());
+		return getOrCreate(known, `${geometry.count} ${geometry.mode}`, fingerprint);
 	}
 
 	private positionsOf(geometry: Geometry): number {
-		return getOrCreate(this.positions, geometry, () => fingerprintValues(geometry.positions.base));
+		return getOrCreate(this.positions, geometry.positions.base, () => fingerprintValues(geometry.positions.base));
 	}
 
 	/** Those that coincide go first, so that one that moved cannot take their partners. */

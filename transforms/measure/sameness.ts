@@ -41,10 +41,20 @@ function keepsWeights(a: Influences, b: Influences, vertex: number): boolean {
 	return true;
 }
 
+/** Whether each slot is as it was, which is quicker to tell and mostly so. */
+function keepsSlots(a: Influences, b: Influences, vertex: number): boolean {
+	if (a.width !== b.width) return false;
+	for (let slot = vertex * a.width, end = slot + a.width; slot < end; slot++)
+		if (a.weights[slot] !== b.weights[slot] || a.joints[slot] !== b.joints[slot]) return false;
+	return true;
+}
+
 function markInfluences(changed: Uint8Array, a: Influences, b: Influences): void {
 	if (areAlike(a.weights, b.weights) && areAlike(a.joints, b.joints)) return;
-	for (let vertex = 0; vertex < changed.length; vertex++)
-		if (!changed[vertex] && !(keepsWeights(a, b, vertex) && keepsWeights(b, a, vertex))) changed[vertex] = 1;
+	for (let vertex = 0; vertex < changed.length; vertex++) {
+		if (changed[vertex] || keepsSlots(a, b, vertex)) continue;
+		if (!keepsWeights(a, b, vertex) || !keepsWeights(b, a, vertex)) changed[vertex] = 1;
+	}
 }
 
 /** The vertices that two primitives of one count store otherwise. The order of a vertex's influences does not count. */
@@ -59,15 +69,18 @@ export function listChangedVertices(a: Geometry, b: Geometry): Uint32Array {
 	return vertices.subarray(0, count);
 }
 
-/** Whether a morph target that is on has a delta for any vertex from `first` to before `end`. */
-export function isMorphed({ geometry, node }: Instance, { pose }: Deformer, first: number, end: number): boolean {
-	const weights = pose.weights.get(node) ?? [];
-	const moves = (delta: Numbers | undefined, target: number) => {
-		if (!delta || !weights[target]) return false;
+/** Whether a morph target has a delta for any vertex from `first` to before `end`. */
+export function hasDeltas({ positions, normals }: Geometry, target: number, first: number, end: number): boolean {
+	return [positions.deltas[target], normals?.deltas[target]].some((delta) => {
+		if (!delta) return false;
 		for (let at = first * 3, last = Math.min(end * 3, delta.length); at < last; at++) if (delta[at] !== 0) return true;
 		return false;
-	};
-	return geometry.positions.deltas.some(moves) || !!geometry.normals?.deltas.some(moves);
+	});
+}
+
+/** Whether a morph target that is on has a delta for any vertex from `first` to before `end`. */
+export function isMorphed({ geometry, node }: Instance, { pose }: Deformer, first: number, end: number): boolean {
+	return !!pose.weights.get(node)?.some((weight, target) => !!weight && hasDeltas(geometry, target, first, end));
 }
 
 /** Whether the vertices that two instances store alike come out alike, each in the pose of its own deformer. */

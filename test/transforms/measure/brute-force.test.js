@@ -1,17 +1,14 @@
 // Measuring passes over most vertices. Its figures must still be those of deforming all of them, which three.js does here.
 
 import { Document } from '@gltf-transform/core';
-import { Box3, Vector3 } from 'three';
+import { Vector3 } from 'three';
 import { describe, expect, it } from 'vitest';
 import { measureDeviation } from '../../../src/index.js';
 import { copyOfDocument } from '../../../transforms/base/copy.js';
-import { toGlb } from '../../support/harness.js';
-import { Oracle } from '../../support/oracle.js';
+import { bruteForce, TIMES } from '../../support/brute-force.js';
 import { accessor, addChannel, randomFrom, rotation, skinOf } from '../../support/rigs.js';
 
 const [COUNT, JOINTS] = [4500, 6];
-/** Keys at the even steps that are tried anyway, so that these are all the times. */
-const TIMES = Array.from({ length: 17 }, (_, key) => key / 16);
 
 /** A cloud of triangles along a chain that coils, with a morph target on its far end that the clip drives both ways. */
 function makeCloud(seed, restWeight) {
@@ -122,23 +119,6 @@ const CHANGES = {
 	},
 };
 
-/** Every vertex: at rest, at every key, and with the morph target alone. */
-async function bruteForce(...documents) {
-	const oracles = await Promise.all(documents.map(async (document) => Oracle.load(await toGlb(document))));
-	const found = { max: 0, size: 0, normalDegrees: 0 };
-	const [p, q] = [new Vector3(), new Vector3()];
-	for (const instant of [{}, ...TIMES.map((time) => ({ clip: 0, time })), { morph: 1 }]) {
-		const [a, b] = oracles.map((oracle) => oracle.pose(instant).deformPacked()[0]);
-		for (let at = 0; at < COUNT * 3; at += 3) {
-			found.max = Math.max(found.max, p.fromArray(a.positions, at).distanceTo(q.fromArray(b.positions, at)));
-			const angle = p.fromArray(a.directions, at).angleTo(q.fromArray(b.directions, at));
-			found.normalDegrees = Math.max(found.normalDegrees, (angle * 180) / Math.PI);
-		}
-		if (!instant.morph) found.size = Math.max(found.size, new Box3().setFromArray(a.positions).getSize(p).length());
-	}
-	return found;
-}
-
 describe('the figures are those of every vertex', () => {
 	it.each([
 		...Object.keys(CHANGES).map((name) => [name, 0]),
@@ -151,11 +131,12 @@ describe('the figures are those of every vertex', () => {
 		const expected = await bruteForce(a, b);
 		expect(expected.max).toBeGreaterThan(1e-3);
 		const identity = [{ from: primitiveOf(a), to: primitiveOf(b), vertices: every(1) }];
-		for (const { max, size, normalDegrees } of [
+		for (const { max, rms, size, normalDegrees } of [
 			measureDeviation(a, b),
 			measureDeviation(a, b, { vertexMaps: identity }),
 		]) {
 			expect(max).toBeCloseTo(expected.max, 5);
+			expect(rms / expected.rms).toBeCloseTo(1, 5);
 			expect(size).toBeCloseTo(expected.size, 5);
 			expect(normalDegrees).toBeCloseTo(expected.normalDegrees, 3);
 		}
