@@ -15,7 +15,7 @@ const INSPECTORS: { [Command in PanelCommand]: (run: Run) => Promise<Inspection<
 };
 
 /** The last step is a panel's command. What goes wrong is the report's `error`. */
-export async function tryOut(steps: Invocation[]): Promise<Answer<'tryout'>> {
+export async function tryOut({ task: steps }: { task: Invocation[] }): Promise<Answer<'tryout'>> {
 	const [files, step] = [new MemoryFiles(), steps[steps.length - 1]];
 	const reports: Partial<Reports>[] = [];
 	const jobs = steps.filter((each) => each.command !== 'check');
