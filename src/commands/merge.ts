@@ -9,7 +9,7 @@ const HIDE = choiceFlag(
 	HIDE_CHOICES,
 	'How to hide the body parts that clothes cover: mask the texture, also remove the triangles, or do not hide them. Default: texture.',
 );
-const ATTACH = converted(
+export const ATTACH = converted(
 	pairsFlag(
 		'attach',
 		'FILE=NODE',

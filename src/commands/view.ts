@@ -2,7 +2,8 @@ import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { aNumber } from '../../transforms/base/options.js';
 import type { Answer, Command, Request } from './command.js';
 import { numberFlag, switchFlag } from './flags.js';
-import { MODEL_INPUT } from './shared-flags.js';
+import { ATTACH } from './merge.js';
+import { BONE_MAP, MODEL_INPUT } from './shared-flags.js';
 import type { Screen } from './terminal.js';
 
 const PORT = numberFlag(
@@ -33,6 +34,8 @@ async function answer({ inputs, options, get }: Request, screen: Screen): Promis
 		inputs,
 		port: get(PORT) ?? 0,
 		isComparing: get(COMPARE) ?? false,
+		attach: options.attach,
+		boneMap: options.boneMap,
 		resourceRoots: options.resourceRoots,
 		unknown: options.unknown,
 	});
@@ -52,7 +55,12 @@ export const view: Command = {
 	description:
 		'Opens the models in a page that is served to this machine only, and prints its address. ' +
 		'The page can export the current selection, and shows the "build" command that writes the same file.',
-	examples: ['body.glb coat.glb hat.glb', 'art/', '--compare hero.glb hero.build.glb'],
+	examples: [
+		'body.glb coat.glb hat.glb',
+		'art/',
+		'rover.glb --attach drill.glb=ToolMount',
+		'--compare hero.glb hero.build.glb',
+	],
 	inputs: [
 		{
 			name: 'file',
@@ -60,6 +68,6 @@ export const view: Command = {
 			description: `${MODEL_INPUT.description}, a .json scene descriptor, or a folder of them`,
 		},
 	],
-	flags: [COMPARE, PORT, NO_OPEN],
+	flags: [ATTACH, BONE_MAP, COMPARE, PORT, NO_OPEN],
 	answer,
 };

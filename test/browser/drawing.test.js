@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import {
 	KHRLightsPunctual,
 	KHRMaterialsVariants,
@@ -10,14 +11,16 @@ import { deformInto, restSize } from '../../transforms/rig/deform.js';
 import { Pose } from '../../transforms/rig/pose.js';
 import { RigSnapshot } from '../../transforms/rig/snapshot.js';
 import { picture as pngOf } from '../support/atlases.js';
-import { useSharedViewer } from '../support/browser.js';
-import { toGlb } from '../support/harness.js';
+import { SMALL, useSharedViewer } from '../support/browser.js';
+import { runOk, save, scratch, toGlb } from '../support/harness.js';
 import { COUNTS, knottedRig } from '../support/knotted-rig.js';
+import { pipes, sleeveOnOtherNames } from '../support/pipes.js';
 import { ReadBack } from '../support/read-back.js';
 import { accessor } from '../support/rigs.js';
 import { COLOURS, coloursIn, is, ktx2Of, rgba, Swatches } from '../support/swatches.js';
+import { BIN, folderOf, paste, saveByRename, spawnViewer } from '../support/viewer.js';
 
-const show = useSharedViewer();
+const { show, visit } = useSharedViewer();
 const [POINTS, LINES, TRIANGLES] = [0, 1, 4];
 const RAW = "Show the files without build's changes";
 
@@ -258,4 +261,62 @@ it("plays pointers to a camera and a light, and can switch the file's lights off
 	await viewer.click('button', "File's lights");
 	expect(await coloursOf(viewer)).toEqual([]);
 	await fragmentOf(viewer).toContain('lights=false');
+});
+
+it('draws what optimize writes as it draws the original, and each level of detail in its turn', async () => {
+	const path = scratch();
+	const gpu = await ReadBack.tap(await show('empty.gltf'));
+	save(path('pipes.glb'), await toGlb(await pipes()));
+	const bent = async (name) => {
+		const viewer = await show(name, readFileSync(path(name)));
+		await viewer.slide('Time', 0.3);
+		return { viewer, picture: await viewer.picture() };
+	};
+	const original = (await bent('pipes.glb')).picture;
+	const area = original.where((r, g, b) => Math.max(r, g, b) > 110).count;
+	expect(area).toBeGreaterThan(4000);
+	const RECIPES = {
+		'draco.glb': ['--compress', 'draco'],
+		'meshopt.glb': ['--atlas', '--texture-format', 'webp', '--lods', '0.5,0.25'],
+	};
+	let viewer;
+	for (const [name, flags] of Object.entries(RECIPES)) {
+		await runOk('optimize', path('pipes.glb'), ...flags, '-o', path(name));
+		const shown = await bent(name);
+		expect(shown.picture.changedFrom(original).count / area, name).toBeLessThan(0.01);
+		viewer = shown.viewer;
+	}
+
+	const labels = await viewer.control('combobox', 'Level of detail').locator('option').allTextContents();
+	expect(labels).toHaveLength(3);
+	for (const label of labels.toReversed()) {
+		const { draws } = await gpu.during(() => viewer.choose('Level of detail', label));
+		const triangles = draws.reduce((sum, { mode, corners }) => sum + (mode === TRIANGLES ? corners / 3 : 0), 0);
+		expect(label.replace(',', '')).toContain(`: ${triangles} triangles`);
+		const changed = (await viewer.picture()).changedFrom(original).count;
+		expect(changed / area).toBeLessThan(0.15);
+		if (label === labels[2]) await fragmentOf(viewer).toContain('level=2');
+	}
+});
+
+it('takes --attach and --bone-map, follows a changed map, and exports what its command line gives', async () => {
+	const path = folderOf('mannequin', 'hat');
+	const sleeve = sleeveOnOtherNames();
+	const paint = sleeve.createMaterial().setBaseColorFactor(rgba('cyan')).setMetallicFactor(0).setDoubleSided(true);
+	sleeve.getRoot().listMeshes()[0].listPrimitives()[0].setMaterial(paint);
+	save(path('sleeve.glb'), await toGlb(sleeve));
+	const boneMap = save(path('map.json'), { J0: 'LeftUpperArm', J1: 'LeftLowerArm' });
+	const flags = ['--attach', `${path('hat.glb')}=RightHand`, '--bone-map', boneMap];
+	const inputs = [path('mannequin.glb'), path('sleeve.glb')];
+	const { address } = await spawnViewer(BIN, [...inputs, ...flags, '--no-open']);
+	const viewer = await visit({ address, isOpen: true }, SMALL);
+	expect(await viewer.text('#panel')).toContain('hat.glbAttached to RightHand');
+	const left = (await viewer.picture()).where(is('cyan'));
+	expect(left.count).toBeGreaterThan(100);
+
+	saveByRename(boneMap, { J0: 'RightUpperArm', J1: 'RightLowerArm' });
+	await viewer.until(async () => (await viewer.picture()).where(is('cyan')).x).toBeLessThan(left.x - 10);
+	const command = await viewer.text('#export pre');
+	expect(command).toBe(`gltf-rig build ${[...inputs, ...flags].join(' ')} -o mannequin.build.glb`);
+	expect(paste(command).glb.equals((await viewer.export()).glb)).toBe(true);
 });

@@ -157,8 +157,8 @@ export function useViewer() {
 }
 
 /**
- * One server and one small page for all the tests of a file. Returns a function that saves a model under a name in the
- * served folder, opens it from the Model list, and gives the page.
+ * One server and one small page for all the tests of a file. `show` saves a model under a name in the served folder,
+ * opens it from the Model list, and gives the page. `visit` opens another server's page in the same browser.
  */
 export function useSharedViewer() {
 	const visit = useBrowser();
@@ -176,9 +176,10 @@ export function useSharedViewer() {
 	afterAll(async () => {
 		for (const end of endings) await end();
 	});
-	return async (name, glb) => {
+	const show = async (name, glb) => {
 		if (glb) saveByRename(join(folder, name), glb);
 		await viewer.choose('Model', name);
 		return viewer;
 	};
+	return { show, visit };
 }

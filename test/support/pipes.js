@@ -1,9 +1,12 @@
-// A small skinned model with two textured materials, which is quick to optimize.
+// Small skinned models, which are quick to optimize and to merge.
 import { CylinderGeometry } from 'three';
 import { picture } from './atlases.js';
 import { accessor, chainRig, meshOf, skinOf } from './rigs.js';
 
-/** Two pipes along one chain. Each has two colours, one above the other. */
+/** It has no edge for WebP to blur. */
+const wave = (y) => 127 - 127 * Math.cos((2 * Math.PI * y) / 64);
+
+/** Two pipes along one chain, each with its own bands of colour. */
 export async function pipes() {
 	const { document, scene, joints } = chainRig(2);
 	const skin = skinOf(document, joints);
@@ -15,7 +18,7 @@ export async function pipes() {
 			[0, 1 - y / 2],
 			[1, y / 2],
 		]);
-		const image = await picture((_, y) => [255 * side, y < 8 ? 255 : 0, y < 8 ? 0 : 255], 16);
+		const image = await picture((_, y) => [255 * side, wave(y), 255 - wave(y)]);
 		const texture = document.createTexture().setMimeType('image/png').setImage(image);
 		const mesh = meshOf(document, `Pipe ${side}`, positions, influences);
 		mesh
@@ -26,5 +29,12 @@ export async function pipes() {
 			.setMaterial(document.createMaterial().setMetallicFactor(0).setBaseColorTexture(texture));
 		scene.addChild(document.createNode(mesh.getName()).setMesh(mesh).setSkin(skin));
 	}
+	return document;
+}
+
+/** A skinned strip on two joints, J0 and J1, whose names no fixture has. */
+export function sleeveOnOtherNames() {
+	const { document, joints, addStrip } = chainRig(2, { clip: false });
+	addStrip('Sleeve', skinOf(document, joints));
 	return document;
 }

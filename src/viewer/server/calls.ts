@@ -91,7 +91,7 @@ export function createHandlers(library: Library, isComparing: boolean, signal: A
 				error,
 			}));
 			const shell = process.platform === 'win32' ? 'powershell' : 'posix';
-			const first = chooseFirst(files)?.id;
+			const first = chooseFirst(library)?.id;
 			const listed = { files: all.slice(0, files.length), gone: all.slice(files.length) };
 			return { report: { run, revision, ...listed, first, isComparing, shell, notes }, models: [] };
 		},

@@ -1,5 +1,6 @@
 import { getOrCreate } from '../../../extensions/util/collections.js';
 import { findFiles, type Input } from './find-files.js';
+import type { Merging } from './merging.js';
 import type { ReadOptions } from './read-model.js';
 import { WatchedFile } from './watched-file.js';
 
@@ -18,6 +19,7 @@ export class Library {
 	constructor(
 		private readonly inputs: readonly Input[],
 		readonly options: ReadOptions,
+		readonly merging: Merging,
 	) {}
 
 	get(id: number | undefined): WatchedFile | undefined {
@@ -38,8 +40,9 @@ export class Library {
 		this.files = [...present].filter(({ isModel }) => isModel);
 		this.gone = [...this.known.values()].filter((file) => file.isModel && !present.has(file));
 		for (const file of this.gone) file.markGone();
-		this.notes = notes;
-		const versions = this.files.map(({ version }) => version).join();
+		await this.merging.refresh();
+		this.notes = this.merging.error ? [...notes, this.merging.error] : notes;
+		const versions = [...this.files, this.merging].map(({ version }) => version).join();
 		if (versions !== this.versions) this.revision++;
 		this.versions = versions;
 	}

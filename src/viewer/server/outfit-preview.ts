@@ -104,12 +104,14 @@ export class OutfitPreview {
 	}
 
 	private steps(files: Files, { hide, limit }: Outfit, command: 'build' | 'merge', more: StepOptions = {}): Step[] {
-		const options = { ...more };
+		const [model, ...worn] = files;
+		const { contents, options: merging } = this.library.merging.arrange(worn);
+		const options: StepOptions = { ...more, ...merging };
 		if (hide !== 'texture' && files.length > 1) options.hide = hide;
 		if (limit !== undefined && command === 'build') options.limit = limit;
-		const step = this.step(command, files, options);
-		if (!files[0].outline?.isScene) return [step];
-		return [this.step('convert', files, {}), { ...step, inputs: [step.output] }];
+		const step = this.step(command, [model, ...contents], options);
+		if (!model.outline?.isScene) return [step];
+		return [this.step('convert', [model], {}), { ...step, inputs: [step.output] }];
 	}
 
 	private step(command: Step['command'], files: Files, options: StepOptions): Step {
@@ -118,7 +120,7 @@ export class OutfitPreview {
 	}
 
 	private async make(files: Files, steps: Step[]): Promise<Made> {
-		const recipe = JSON.stringify([steps, files.map(({ version }) => version)]);
+		const recipe = JSON.stringify([steps, [...files, this.library.merging].map(({ version }) => version)]);
 		const key = createHash('sha256').update(recipe).digest('hex');
 		const made = this.cache.get(key) ?? { ...(await runSteps(steps)), key };
 		// A small model counts as a whole share of the room, which bounds their number too.

@@ -9,11 +9,12 @@ import { createHandlers } from './calls.js';
 import { describeInputs, findFiles, type Input } from './find-files.js';
 import { createListener } from './http.js';
 import { Library } from './library.js';
+import { Merging, type MergingOptions } from './merging.js';
 import { hasBodies, isJsonPath, type ReadOptions } from './read-model.js';
 
 const LOOPBACK = '127.0.0.1';
 
-export interface ViewerOptions extends ReadOptions {
+export interface ViewerOptions extends ReadOptions, MergingOptions {
 	inputs: readonly string[];
 	/** 0 takes any free one. */
 	port: number;
@@ -32,6 +33,18 @@ async function refuseFolder(input: Input, isComparing: boolean): Promise<void> {
 	throw new RigError('USAGE', `holds no ${MODEL_ENDINGS_TEXT} file, and no scene descriptor.`, place);
 }
 
+/** The files to attach. Refuses a bone map or a file that is not there. */
+async function describeMerging({ attach = [], boneMap, isComparing }: ViewerOptions): Promise<Input[]> {
+	const attached = await describeInputs(attach.map(({ file }) => file));
+	const all = [...attached, ...(await describeInputs(boneMap === undefined ? [] : [boneMap]))];
+	if (isComparing && all.length > 0)
+		throw new RigError('USAGE', '--compare merges nothing, so it takes no --attach or --bone-map.');
+	const folder = all.find(({ isFolder }) => isFolder);
+	if (folder)
+		throw new RigError('USAGE', 'is a folder, and --attach and --bone-map take files.', { file: folder.path });
+	return attached;
+}
+
 /**
  * Serves the viewer for these files and folders. They are read when the page first asks.
  *
@@ -42,13 +55,13 @@ async function refuseFolder(input: Input, isComparing: boolean): Promise<void> {
  * await viewer.close();
  * ```
  */
-export async function startViewer({ inputs: paths, port, isComparing, ...options }: ViewerOptions): Promise<Viewer> {
-	const inputs = await describeInputs(paths);
+export async function startViewer(given: ViewerOptions): Promise<Viewer> {
+	const { inputs: paths, port, isComparing, attach, boneMap, ...options } = given;
+	const inputs = [...(await describeInputs(paths)), ...(await describeMerging(given))];
 	for (const input of inputs) if (input.isFolder) await refuseFolder(input, isComparing);
 	const closing = new AbortController();
-	const server = createServer(
-		await createListener(createHandlers(new Library(inputs, options), isComparing, closing.signal)),
-	);
+	const library = new Library(inputs, options, new Merging({ attach, boneMap }));
+	const server = createServer(await createListener(createHandlers(library, isComparing, closing.signal)));
 	// A timer that comes due during a long build would close a connection on which the next request already waits.
 	server.keepAliveTimeout = 0;
 	await once(server.listen(port, LOOPBACK), 'listening').catch((cause: NodeJS.ErrnoException) => {

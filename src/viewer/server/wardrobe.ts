@@ -6,6 +6,8 @@ import { exposesSkeleton } from '../../../extensions/gl-avatar/read.js';
 import { listHiddenIds } from '../../../transforms/avatar/hide-body.js';
 import { resolveLinks } from '../../../transforms/avatar/links.js';
 import { matchBones } from '../../../transforms/bones/bone-names.js';
+import type { BoneMap } from '../../../transforms/bones/match-names.js';
+import { matchNames } from '../../../transforms/edit/name-glob.js';
 import { isInside } from '../../io/resources.js';
 import type { Garment, Outfit } from '../shared/protocol.js';
 import type { Library } from './library.js';
@@ -44,16 +46,17 @@ export function hasSkeleton(outline: Outline): boolean {
 
 /**
  * The file that the others are most likely made for. Of named files, that is the first which is no content file and has
- * a mesh, so that a file of clips may be named before its target.
+ * a mesh, so that a file of clips may be named before its target. A file that is to be attached comes last.
  */
-export function chooseFirst(files: readonly WatchedFile[]): WatchedFile | undefined {
+export function chooseFirst({ files, merging }: Library): WatchedFile | undefined {
 	const merits = ({ outline, isNamed, isNew }: WatchedFile): (number | boolean)[] => {
 		if (!outline) return [true, isNamed, false, false, !isNew, false, 0, 0];
 		const isRigged = jointsOf(outline).length > 0;
 		const found = isNamed ? [false, 0, 0] : [isSkeletonFile(outline), +isRigged + +hasClips(outline), outline.vertices];
 		return [!outline.isContent, isNamed, true, outline.vertices > 0, !isNew, ...found];
 	};
-	const ranked = files.map((file) => ({ file, merits: merits(file).map(Number) }));
+	const isLoose = (file: WatchedFile) => merging.mountsOf(file).length === 0;
+	const ranked = files.map((file) => ({ file, merits: [isLoose(file), ...merits(file)].map(Number) }));
 	ranked.sort((a, b) => b.merits.map((merit, k) => merit - a.merits[k]).find(Boolean) ?? 0);
 	return ranked[0]?.file;
 }
@@ -70,19 +73,22 @@ function repeatsMeshes(model: Outline, other: Outline): boolean {
 }
 
 /** An ordinary export fits if it shares bones with the model, or if it is a prop that was named along with it. */
-function fitsByName(model: Outline, other: Outline, isNamed: boolean, isNear: boolean): boolean {
+function fitsByName(model: Outline, other: Outline, isNamed: boolean, isNear: boolean, boneMap: BoneMap): boolean {
 	const [own, theirs] = [jointsOf(model), jointsOf(other)];
 	if (own.length === 0 || other.isScene || isSkeletonFile(other) || repeatsMeshes(model, other)) return false;
 	if (isNamed ? theirs.length === 0 : other.vertices === 0) return isNamed;
 	const bones = theirs.length > 0 ? theirs : other.document.getRoot().listNodes();
 	const least = isNamed ? 1 : Math.max(theirs.length / 2, isNear ? 1 : BEYOND_CHANCE);
-	return succeeds(() => matchBones(bones, own).size >= least);
+	// A named file that the map speaks of is meant to fit. If the map is wrong, `build` says how.
+	if (isNamed && bones.some((bone) => Object.hasOwn(boneMap, bone.getName()))) return true;
+	return succeeds(() => matchBones(bones, own, { boneMap }).size >= least);
 }
 
-function fits({ outline: model, path }: WatchedFile, file: WatchedFile, files: readonly WatchedFile[]): boolean {
+function fits({ outline: model, path }: WatchedFile, file: WatchedFile, { files, merging }: Library): boolean {
 	const { outline, isNamed } = file;
 	if (!model || !outline) return false;
-	if (!outline.isContent) return fitsByName(model, outline, isNamed, isInside(dirname(path), file.path));
+	if (!outline.isContent)
+		return fitsByName(model, outline, isNamed, isInside(dirname(path), file.path), merging.boneMap);
 	const linksTo = (skeleton: Outline) => succeeds(() => resolveLinks(outline.document, skeleton.document));
 	if (!isSkeletonFile(model)) return isNamed || linksTo(model);
 	// Content that fits no skeleton is listed all the same, since its owner will want to know why it does not.
@@ -105,14 +111,15 @@ function hiddenBy(content: Document): number[] {
  * with an earlier file for a body part or a material, is another skeleton's, or is new and so may be a backup. An
  * ordinary export there may be a character of its own.
  */
-function listFitting(wearer: WatchedFile, files: readonly WatchedFile[]): Garment[] {
+function listFitting(wearer: WatchedFile, library: Library): Garment[] {
+	const { files, merging } = library;
 	const model = wearer.outline;
 	if (!model || model.isContent || model.isScene) return [];
 	const partNames = avatarOf(model.document)?.getBodyPartNames() ?? [];
 	const taken = new Set<number | string>();
 	return files.flatMap((file) => {
 		const { outline, isNamed, error } = file;
-		if (!outline || file === wearer || !fits(wearer, file, files)) return [];
+		if (!outline || file === wearer || merging.mountsOf(file).length > 0 || !fits(wearer, file, library)) return [];
 		const isForAnother = !isNamed && outline.isContent && isAnothers(file, wearer, files);
 		if (isForAnother && !isSkeletonFile(model)) return [];
 		const hidden = hiddenBy(outline.document);
@@ -121,6 +128,23 @@ function listFitting(wearer: WatchedFile, files: readonly WatchedFile[]): Garmen
 		const isWorn = isNamed || (outline.isContent && isFree && !isForAnother && !file.isNew);
 		for (const claim of isWorn ? claims : []) taken.add(claim);
 		return { id: file.id, isWorn, hides: hidden.map((part) => partNames[part] ?? ''), error };
+	});
+}
+
+/**
+ * The files of `--attach` are offered to any model. They start on a model that has their node, and on the first, where
+ * the node may be in something that it wears, or else be misspelt.
+ */
+function listAttachments(wearer: WatchedFile, library: Library): Garment[] {
+	const { files, merging } = library;
+	if (!wearer.outline) return [];
+	const { document } = wearer.outline;
+	const nodes = document.getRoot().listNodes();
+	const names = [...nodes.map((node) => node.getName()), ...(avatarOf(document)?.listNodeNames() ?? [])];
+	return merging.listAttached(files).flatMap((file) => {
+		const mounts = merging.mountsOf(file);
+		const isWorn = wearer === chooseFirst(library) || mounts.every((glob) => matchNames(names, glob).length > 0);
+		return file === wearer ? [] : { id: file.id, isWorn, hides: [], mounts, error: file.error };
 	});
 }
 
@@ -139,7 +163,7 @@ function explainMisfit(model: Outline, other: Outline): string {
 
 /** A model's wardrobe, as the user has switched it. A worn file that is gone or no longer fits stays, with an error. */
 export function listWardrobe(wearer: WatchedFile, library: Library, switched: Outfit['switched']): Garment[] {
-	const fitting = listFitting(wearer, library.files).map((garment) => ({
+	const fitting = [...listFitting(wearer, library), ...listAttachments(wearer, library)].map((garment) => ({
 		...garment,
 		isWorn: switched[garment.id] ?? garment.isWorn,
 	}));

@@ -21,7 +21,7 @@ export interface Outline {
 }
 
 /** Goes by the path and not by the open file, so that a save by rename or a return after deletion is seen too. */
-async function stampOf(path: string): Promise<string> {
+export async function stampOf(path: string): Promise<string> {
 	const stats = await stat(path).catch(() => undefined);
 	return `${path} ${stats?.ino} ${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
 }

@@ -47,6 +47,8 @@ export interface Garment {
 	isWorn: boolean;
 	/** The body parts that it hides, by their names, which may be empty. */
 	hides: string[];
+	/** The nodes that `--attach` puts it on. */
+	mounts?: string[];
 	/** Why it cannot be worn. */
 	error?: string;
 }

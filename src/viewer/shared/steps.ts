@@ -14,7 +14,10 @@ export type PanelCommand = keyof typeof PANEL_OPTIONS;
 export type PanelOptions = Pick<JobOptions, (typeof PANEL_OPTIONS)[PanelCommand][number]>;
 
 export type StepOptions = PanelOptions &
-	Pick<JobOptions, 'bake' | 'hide' | 'limit' | 'resourceRoots' | 'unknown' | 'morphs' | 'set' | 'aim' | 'fit'>;
+	Pick<
+		JobOptions,
+		'bake' | 'hide' | 'limit' | 'attach' | 'boneMap' | 'resourceRoots' | 'unknown' | 'morphs' | 'set' | 'aim' | 'fit'
+	>;
 
 export interface Step {
 	command: 'build' | 'merge' | 'convert' | 'retarget' | 'optimize';
@@ -54,7 +57,8 @@ const QUOTING: Record<Shell, { plain: RegExp; escape: (word: string) => string }
 /** A list or a record is a flag that is repeated. */
 function listTexts(value: StepOptions[keyof StepOptions]): string[] {
 	if (value === undefined) return [];
-	if (Array.isArray(value)) return value.map(String);
+	if (Array.isArray(value))
+		return value.map((item) => (typeof item === 'object' ? `${item.file}=${item.node}` : String(item)));
 	return typeof value === 'object' ? Object.entries(value).map((pair) => pair.join('=')) : [String(value)];
 }
 

@@ -182,6 +182,9 @@ export class ComparePanel implements Panel {
 				heat[vertex] = own && own[vertex] > EXACT * size ? own[vertex] / top : 0;
 		});
 		showLegend("Deviation, of the model's size", EXACT.toExponential(), (top / size).toExponential(2));
+		// Its grey would pass for exact.
+		if (figure.surfaces.some(({ instance }) => figure.model.rig.levels[instance.node] > 0 && !distances.has(instance)))
+			byId('legend').append(paragraph('warning', 'This level is not compared, since A lacks it.'));
 	}
 
 	private sweepOf(comparison: Comparison, isPaired: boolean): Sweep | undefined {

@@ -60,9 +60,10 @@ export class WardrobePanel implements Panel {
 				button('Take all off', () => wear(this.garments, false), { className: 'small' }),
 			),
 			...this.garments.flatMap((garment) => {
-				const { id, isWorn, hides, error } = garment;
+				const { id, isWorn, hides, mounts, error } = garment;
 				const box = checkbox(session.fileOf(id)?.label ?? '', isWorn, (isOn) => wear([garment], isOn));
 				if (error) return [box.row, Object.assign(paragraph('detail error', 'Cannot be worn'), { title: error })];
+				if (mounts) return [box.row, paragraph('detail dim', `Attached to ${mounts.join(', ')}`)];
 				return [box.row, hides.length > 0 && paragraph('detail dim', describeParts(hides))];
 			}),
 			this.garments.some(({ hides }) => hides.length > 0) && labelled(hide),

@@ -18,7 +18,7 @@ const NO_PAIRS: BonePairs = {
 /** The target with its new clips, its source, and which bone follows which. */
 export async function inspectRetargeting({ step, io, output }: Run): Promise<Inspection<Retargeted>> {
 	const [source, target] = [await io.read(step.inputs[0]), await io.read(step.inputs[1])];
-	const { pairs, ...placement } = pairBones(source, target, step.options) ?? NO_PAIRS;
+	const { pairs, ...placement } = pairBones(source, target, { floor: step.options.floor }) ?? NO_PAIRS;
 	const [theirs, ours] = [source, target].map((document) => indexOfEach(document.getRoot().listNodes()));
 	const clips = source.getRoot().listAnimations();
 	const details: Retargeted = {

@@ -36,7 +36,7 @@ export class Tryouts {
 		if (!exported || (request.command === 'retarget' && !source))
 			throw new RigError('FILE_UNREADABLE', 'The file is no longer in the folder.');
 		const steps = planTryout(request, exported, source, this.library.options);
-		const key = JSON.stringify([steps, [...exported.files, source].map((file) => file?.version)]);
+		const key = JSON.stringify([steps, [...exported.files, source, this.library.merging].map((file) => file?.version)]);
 		const answer = this.cache.get(key) ?? (await this.runApart(steps, AbortSignal.any([signal, this.closing])));
 		const bytes = answer.models.reduce((sum, { length }) => sum + length, 0);
 		if (!answer.report.error) this.cache.set(key, answer, Math.max(bytes, MOST_CACHED_BYTES / MOST_CACHED));
