@@ -67,7 +67,9 @@ export class Viewport {
 		if (!isNew) return;
 		const cell = 10 ** Math.round(Math.log10(this.size / 8));
 		const { x, z } = this.bounds.getCenter(new Vector3()).divideScalar(cell).round().multiplyScalar(cell);
-		const lowest = this.bounds.min.y;
+		// A motion file's rest pose often has its hips at the origin, while its clips stand on the floor there.
+		const isMotion = figure.surfaces.length === 0 && figure.model.clips.length > 0;
+		const lowest = isMotion ? 0 : this.bounds.min.y;
 		this.gridHome.set(x, Math.min(lowest, lowest < this.size ? 0 : Infinity) - this.size / 1000, z);
 		this.grid.scale.setScalar(cell);
 	}
