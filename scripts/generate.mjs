@@ -6,6 +6,7 @@ import { MANIFEST_OPTIONS } from '../dist/src/wardrobe/manifest-options.js';
 import { defineCatalogSchema } from './catalog-schema.mjs';
 import { writeCodes } from './reference/codes.mjs';
 import { writeCommands } from './reference/commands.mjs';
+import { writeLibrary } from './reference/library.mjs';
 import { defineWardrobeSchema } from './wardrobe-schema.mjs';
 
 const schema = defineWardrobeSchema(MANIFEST_OPTIONS);
@@ -13,3 +14,7 @@ writeFileSync('schemas/wardrobe.schema.json', `${JSON.stringify(schema, null, '\
 writeFileSync('schemas/catalog.schema.json', `${JSON.stringify(defineCatalogSchema(CATALOG), null, '\t')}\n`);
 writeFileSync('docs/reference/codes.md', writeCodes());
 writeFileSync('docs/reference/commands.md', writeCommands());
+
+const { pages, gaps } = await writeLibrary();
+for (const [name, text] of Object.entries(pages)) writeFileSync(`docs/reference/library/${name}`, text);
+for (const gap of gaps) console.warn(gap);

@@ -25,7 +25,7 @@ export function writeCodes() {
 		'# Codes',
 		'Every error, warning, note and finding has a code. A code stays the same across releases, but the text of a ' +
 			'message may change, so match on the code. The remedies below name commands and flags. The ' +
-			'[library](../pipelines.md) has a function for each command and an option for each flag.',
+			'[library](library/README.md) has a function for each command and an option for each flag.',
 		[
 			'- [Errors](#errors) stop a command.',
 			'- [Warnings and notes](#warnings-and-notes) describe a result that was produced.',

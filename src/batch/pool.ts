@@ -86,7 +86,7 @@ class Pool<Task, Result> {
 				result = await worker.run(entry, tasks[index], () => this.turnOf(index), this.listenerOf(index));
 			} catch (cause) {
 				await close();
-				const reason = 'the worker died on it, perhaps for lack of memory. Try a lower --jobs.';
+				const reason = 'the worker process died on this file, perhaps for lack of memory. Try a lower --jobs.';
 				result = resultOfDeath(new RigError('WORKER_DIED', reason, { cause }));
 			}
 			await this.deliver(index, result);

@@ -52,7 +52,7 @@ export class WorkerProcess {
 		return running;
 	}
 
-	/** Unlike `close`, this leaves a worker that is writing all the time it needs to tidy up. */
+	/** Unlike `close`, this leaves a worker that is writing all the time it needs to clean up. */
 	async interrupt(): Promise<void> {
 		for (const { threadId: pid } of this.pool.threads) {
 			try {

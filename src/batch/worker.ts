@@ -1,4 +1,4 @@
-// What a worker process offers.
+// The functions that a worker process exposes.
 import { once } from 'node:events';
 import type { Progress } from '../../transforms/base/task.js';
 import { handleInterruptions } from '../io/interruption.js';

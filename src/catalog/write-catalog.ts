@@ -29,7 +29,7 @@ export interface WriteCatalogOptions extends IOOptions, Watching {
 
 export interface WriteCatalogReport extends Diagnosed {
 	/**
-	 * The contents of catalog.json.
+	 * The contents of catalog.json. schemas/catalog.schema.json describes each property.
 	 *
 	 * @preventInline Catalog
 	 */

@@ -12,17 +12,16 @@ import { converted, type Flag, listFlag, misuseOf, pairsFlag, switchFlag, textFl
 import { JOBS, JSON_OUTPUT, MODEL_INPUT, SHARD } from './shared-flags.js';
 import type { Screen } from './terminal.js';
 
-const STRICT = switchFlag('strict', 'Count the KHR_skin_strict rules and unsorted weights as errors.');
-const SKELETON = textFlag(
-	'skeleton',
-	'FILE',
-	'Also hold the links and bones of content files against this skeleton file.',
+const STRICT = switchFlag(
+	'strict',
+	'Treat unsorted weights, and skins that break the rules of KHR_skin_strict, as errors.',
 );
+const SKELETON = textFlag('skeleton', 'FILE', 'Also check that the inputs, as content files, fit this skeleton file.');
 const FIT = switchFlag('fit', 'Also measure how much skin pokes through the clothes, at rest and in the clips.');
 const BODY = listFlag(
 	'body',
 	'GLOB',
-	'For --fit, the nodes of the bare body. Default: the mesh that the most joints move.',
+	'With --fit: the nodes that make up the unclothed body. Default: the mesh that the most joints move.',
 );
 
 const BUDGETS = new Map(BUDGET_NAMES.map((name) => [flagOf(name), name]));
@@ -38,7 +37,7 @@ const BUDGET: Flag<CheckOptions['budget']> = converted(
 	pairsFlag(
 		'budget',
 		'NAME=N',
-		`An error past N, such as 2 or 1.5MB, of: ${[...BUDGETS.keys()].join(', ')}.`,
+		`Report an error if a cost is over N, such as 2 or 1.5MB. NAME is one of ${[...BUDGETS.keys()].join(', ')}.`,
 		parseAmount,
 	),
 	(pairs) => {
@@ -73,16 +72,16 @@ async function answer(context: JobContext & Request, screen: Screen): Promise<An
 	const total = files.length + unreadable.length;
 	const counts = `${files.length - faulty} passed, ${faulty} failed, ${unreadable.length} unreadable`;
 	if (files.some(({ findings }) => findings.some(refuses)))
-		lines.push('--fail-on-warning counts the warnings as faults.');
+		lines.push('--fail-on-warning treats these warnings as errors.');
 	if (total !== 1) lines.push(`${pluralize(total, 'file')}: ${counts}.`);
 	return { exitCode, lines: lines.map(printable) };
 }
 
 export const check: Command = {
 	name: 'check',
-	summary: 'List the faults of rigs; exit 1 on an error',
+	summary: 'List the problems in models, and exit with 1 if there is an error',
 	description:
-		'Judges each file as it is saved: structure, skins, weights, articulations, avatar links, and the errors of the Khronos validator.',
+		'Checks the structure, skins, weights, articulations and gl_avatar links of each file, and runs the Khronos validator. Files are checked as they are saved, before any repair.',
 	examples: [
 		'--strict dist/*.glb',
 		'coat.glb --skeleton body.glb --json',

@@ -42,8 +42,8 @@ export interface ReadsPaths {
 const SCHEMAS = { ...CODEC_SCHEMAS, resourceRoots: listOf(aString) };
 
 /**
- * A `NodeIO` that loses nothing. It checks what it reads, repairs what it can, applies a `.gmdf` sidecar, decodes
- * Draco and meshopt, carries other people's extensions, and writes atomically.
+ * Creates a `NodeIO` that loses no data. It checks what it reads, repairs what it can, applies a `.gmdf` sidecar,
+ * decodes Draco and meshopt, passes third-party extensions through, and writes atomically.
  *
  * @example
  * ```ts

@@ -13,7 +13,10 @@ it('loses to a worker that dies only the file that it had', async () => {
 	// A .gltf waits for the files before it, the lost one too.
 	const args = ['convert', 'in/*', '--format', 'gltf', '--jobs', '2', '-o', 'out', '--report', 'r.json'];
 	const { code, err } = await start(args, { cwd: path(), preload }).done;
-	expect([code, err]).toEqual([2, expect.stringMatching(/^error: in\/1.glb: the worker died .*\[WORKER_DIED]\n$/)]);
+	expect([code, err]).toEqual([
+		2,
+		expect.stringMatching(/^error: in\/1.glb: the worker process died .*\[WORKER_DIED]\n$/),
+	]);
 	expect(listFiles(path('out'))).toEqual([0, 2, 3, 4].flatMap((name) => [`${name}.bin`, `${name}.gltf`]));
 	expect(readJson(path('r.json')).items.map(({ exitCode }) => exitCode)).toEqual([0, 2, 0, 0, 0]);
 });
