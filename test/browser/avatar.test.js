@@ -193,6 +193,11 @@ it('colours B by its deviation from A, with the figures of "diff"', async () => 
 	await viewer.choose('Show', 'B as it is');
 	expect(a.where(isSkin).count).toBeGreaterThan(3000);
 	expect((await viewer.picture()).changedFrom(a).count).toBeGreaterThan(50);
+	await viewer.slide('Time', 0.11);
+	await viewer.reloadAt(/time=0\.11&.*show=b/);
+	await viewer.settle();
+	expect(await viewer.text('#transport output')).toBe('0.11 / 1.00 s');
+	expect(await viewer.control('combobox', 'Show').inputValue()).toBe('B as it is');
 	await viewer.choose('Show', 'B, by deviation now');
 	await viewer.choose('Clip', 'Rest pose');
 	expect((await viewer.picture()).where((r, g, b) => Math.max(r, g, b) - Math.min(r, g, b) > 40).count).toBe(0);

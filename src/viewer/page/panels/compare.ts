@@ -25,6 +25,7 @@ const VIEWS = [
 /** What `diff` says of A and B, and B coloured by how far each vertex is from A's. */
 export class ComparePanel implements Panel {
 	readonly title = 'Compare';
+	view: (typeof VIEWS)[number][0] = 'now';
 	private readonly now = paragraph('');
 	private readonly chart = element('canvas', {
 		className: 'chart',
@@ -36,7 +37,6 @@ export class ComparePanel implements Panel {
 	private cards = new Map<string, HTMLElement>();
 	/** A's name for the mesh that is shown alone. */
 	private isolated?: string;
-	private view: (typeof VIEWS)[number][0] = 'now';
 	private figures: Figure[] = [];
 	private comparison?: Comparison;
 	private sweep?: Sweep;
@@ -44,6 +44,14 @@ export class ComparePanel implements Panel {
 	private madeUp?: Trial;
 
 	constructor(private readonly studio: Studio) {
+		const views = VIEWS.map(([view]) => view);
+		studio.address.keepField<ComparePanel, 'view'>('show', this, 'view', views);
+		studio.address.keep('mesh', {
+			save: () => this.isolated,
+			restore: (label) => {
+				this.isolated = label;
+			},
+		});
 		studio.on('pose', () => {
 			if (studio.player.clip) this.madeUp = undefined;
 			if (this.madeUp && studio.figure === this.figures[1]) studio.figure.pose.set(this.madeUp.instants[1]);
@@ -78,8 +86,9 @@ export class ComparePanel implements Panel {
 			const isFirst = !this.comparison;
 			[this.figures, this.madeUp] = [figures, undefined];
 			this.comparison = new Comparison(figures[0].model, figures[1].model);
-			const [worst] = deviation.meshes;
-			if (isFirst && worst && worst.maxRelative > EXACT) this.goTo(worst);
+			const worst = deviation.meshes.find(({ mesh }) => mesh === this.isolated) ?? deviation.meshes[0];
+			// A clip that the address chose stays.
+			if (isFirst && !studio.player.clip && worst && worst.maxRelative > EXACT) this.goTo(worst);
 		}
 		const view = dropdown('Show', VIEWS, this.view, (chosen) => {
 			this.view = chosen;
