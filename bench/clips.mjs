@@ -8,6 +8,7 @@ import { cloneDocument, copyToDocument } from '@gltf-transform/functions';
 import { pack } from 'gltfpack';
 import { MESHOPT, MeshoptWriter } from '../dist/extensions/compression/meshopt-writer.js';
 import { createIO, measureDeviation } from '../dist/src/index.js';
+import { finish } from '../dist/transforms/base/work.js';
 import { compressClips } from '../dist/transforms/optimize/clips/compress-clips.js';
 import { CHARACTERS } from './characters.mjs';
 
@@ -34,7 +35,7 @@ async function packWithPeer(glb, setting) {
 
 async function packWithOurs(original, maxDeviation, size) {
 	const document = cloneDocument(original);
-	compressClips(document, { maxDeviation, size });
+	finish(compressClips(document, { maxDeviation, size }));
 	document.createExtension(MeshoptWriter).setRequired(true);
 	return io.writeBinary(document);
 }

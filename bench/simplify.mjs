@@ -5,6 +5,7 @@
 import { join } from 'node:path';
 import { pack } from 'gltfpack';
 import { createIO } from '../dist/src/index.js';
+import { finish } from '../dist/transforms/base/work.js';
 import { Bounds } from '../dist/transforms/math/bounds.js';
 import { ElementTree } from '../dist/transforms/math/element-tree.js';
 import { samplePoints } from '../dist/transforms/math/spread.js';
@@ -35,7 +36,7 @@ async function simplifyWithOurs(glb, triangles) {
 	const document = await io.readBinary(glb);
 	const model = new RigSnapshot(document);
 	const simplifier = await Simplifier.create(document, new Surface(model, model.drawn));
-	for (const [{ mesh, instance }, primitive] of simplifier.simplify(triangles).primitives)
+	for (const [{ mesh, instance }, primitive] of finish(simplifier.simplify(triangles)).primitives)
 		mesh.removePrimitive(instance.primitive).addPrimitive(primitive);
 	return io.writeBinary(document);
 }

@@ -4,6 +4,7 @@ import type { Document } from '@gltf-transform/core';
 import { option, phrase } from '../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { quoteAll } from '../../extensions/util/text.js';
+import { taskOf } from '../../transforms/base/task.js';
 import { describePokeThrough, pokesVisibly } from '../../transforms/fit/describe-poke-through.js';
 import { outfitOfAvatar, outfitOnSkeleton } from '../../transforms/fit/outfits.js';
 import { measurePokeThrough, type PokeThrough } from '../../transforms/fit/poke-through.js';
@@ -29,7 +30,7 @@ export async function checkFit(
 		const names = outfit.bodyNodes.map((node) => node.getName());
 		if (outfit.cloth.count === 0)
 			return unmeasured(`No skinned mesh is worn over ${quoteAll(names)}, so there is no fit to measure.`);
-		const fit = measurePokeThrough(outfit);
+		const fit = await taskOf(document).run(measurePokeThrough(outfit));
 		const guess =
 			skeleton || body?.length
 				? ''

@@ -1,5 +1,6 @@
 // A step measures the values that a document holds. This proves that a compressed file decodes to those very values.
 import { BufferUtils, type Document, Format, Logger, type Primitive } from '@gltf-transform/core';
+import { taskOf } from '../../transforms/base/task.js';
 import { areEqual } from '../../transforms/math/matrix.js';
 import { listColumns } from '../../transforms/optimize/geometry/gather.js';
 import { Codec } from './codec.js';
@@ -37,11 +38,13 @@ function listKeys(document: Document): ArrayLike<number>[] {
 /** Throws a plain error, since a difference is a fault of ours. */
 export async function checkReadBack(document: Document): Promise<void> {
 	const [own, logger] = [document.getLogger(), new Logger(Logger.Verbosity.SILENT)];
+	const task = taskOf(document);
+	await task.stage('reading the result back');
 	const codec = new Codec({ logger });
 	// What the writer has to say, it says when the file is written.
 	document.setLogger(logger);
 	const written = await codec.encode(document, { format: Format.GLB }).finally(() => document.setLogger(own));
-	const decoded = await codec.decode((notify) => openJson(written, notify));
+	const decoded = await codec.decode((notify) => openJson(written, notify), undefined, task);
 	const [keys, primitives] = [listKeys(decoded), listPrimitives(decoded)];
 	const hasKeys = listKeys(document).every((values, index) => areEqual(values, keys[index] ?? []));
 	const hasVertices = listPrimitives(document).every((primitive, index) => {

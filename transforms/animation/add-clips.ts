@@ -7,6 +7,7 @@ import { inFile, RigError } from '../../extensions/diagnostics/rig-error.js';
 import { nearestNames, quote, quoteAll } from '../../extensions/util/text.js';
 import { aBoolean, aDocument, listOf, type OptionSchemas, required } from '../base/options.js';
 import { type Diagnosed, defineTransform, fileOf, type Outcome, type Reporting } from '../base/transform.js';
+import { inStage, mapWork, type Work } from '../base/work.js';
 import { aBoneMap, type BoneMap, findIdleKeys } from '../bones/bone-names.js';
 import { addTrack, createTimes } from '../edit/channels.js';
 import { curveOf, type TrackPath } from '../rig/clip.js';
@@ -51,19 +52,22 @@ export function addClips(options: AddClipsOptions): Transform {
 	return defineTransform('addClips', OPTIONS, options, add);
 }
 
-function add(
+function* add(
 	document: Document,
 	{ sources, clips: selectors = [], boneMap, convert }: AddClipsOptions,
-): Outcome<AddClipsReport> {
+): Work<Outcome<AddClipsReport>> {
 	const chosen = selectInSources(sources, selectors);
 	checkBoneMap(sources, boneMap);
-	const plans = chosen.map(({ source, clips }) => {
-		try {
-			return planSource(document, source, clips, { boneMap, convert });
-		} catch (error) {
-			throw inFile(error, fileOf(source));
-		}
-	});
+	const plans = yield* inStage(
+		'matching clips',
+		mapWork(chosen, function* ({ source, clips }) {
+			try {
+				return yield* planSource(document, source, clips, { boneMap, convert });
+			} catch (error) {
+				throw inFile(error, fileOf(source));
+			}
+		}),
+	);
 
 	const names = nameAddedClips(document, chosen);
 	const report: Outcome<AddClipsReport> = { clips: [] };
@@ -72,6 +76,7 @@ function add(
 		for (const diagnostic of diagnostics) logDiagnostic(document, diagnostic);
 		const inputs = new Map<Accessor | null | undefined, Accessor>();
 		for (const [at, { clip, bindings, made }] of clips.entries()) {
+			yield (index + at / clips.length) / plans.length;
 			const [from, name] = [clip.getName(), names[index][at]];
 			const copy = document.createAnimation(name).setExtras(structuredClone(clip.getExtras()));
 			for (const binding of bindings) copyChannel(document, copy, binding, plan, inputs);

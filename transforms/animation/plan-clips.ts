@@ -6,6 +6,7 @@ import { option, type Phrase, phrase, step } from '../../extensions/diagnostics/
 import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { pluralize, quote, quoteAll } from '../../extensions/util/text.js';
 import { fileOf } from '../base/transform.js';
+import { mapEach, type Work } from '../base/work.js';
 import { type BoneMap, boneMapHelp } from '../bones/bone-names.js';
 import { isJoint } from '../edit/nodes.js';
 import { findMorphed, matchNodes, targetNamesOf } from './bind-clips.js';
@@ -31,12 +32,12 @@ export interface SourcePlan {
 	diagnostics: Diagnostic[];
 }
 
-export function planSource(
+export function* planSource(
 	document: Document,
 	source: Document,
 	clips: Animation[],
 	{ boneMap = {}, convert = true }: { boneMap?: BoneMap; convert?: boolean },
-): SourcePlan {
+): Work<SourcePlan> {
 	const channels = clips.flatMap((clip) => clip.listChannels());
 	const matches = matchNodes(source, document, new Set(channels.map((channel) => channel.getTargetNode())), boneMap);
 	const pair = new SkeletonPair(source, document, clips, matches);
@@ -48,7 +49,7 @@ export function planSource(
 		const matched = matches.get(channel.getTargetNode() as Node);
 		return channel.getTargetPath() === 'weights' ? findMorphed(channel, matched, document) : matched ? [matched] : [];
 	};
-	const planned = clips.map((clip) => {
+	const planned = yield* mapEach(clips, (clip) => {
 		const bindings = clip.listChannels().flatMap((channel) => nodesFor(channel).map((node) => ({ channel, node })));
 		// Two instances of one mesh can both find the same nodes, and a clip moves each thing once.
 		const isFirst = (binding: Binding) =>

@@ -7,6 +7,8 @@ import { GLAvatar } from '../../extensions/gl-avatar/avatar.js';
 import { type Avatar, GL_AVATAR } from '../../extensions/gl-avatar/properties.js';
 import { groupBy } from '../../extensions/util/collections.js';
 import { pluralize, quote, quoteAll } from '../../extensions/util/text.js';
+import { taskOf } from '../base/task.js';
+import { inStage } from '../base/work.js';
 import { disposeIfUnused } from '../edit/data.js';
 import { describeNearest } from '../edit/find-node.js';
 import { matchNames } from '../edit/name-glob.js';
@@ -82,7 +84,9 @@ export class Body {
 			const [width, height] = (colourOf(material).texture?.getSize() ?? [0, 0]).map((side) =>
 				Math.min(LARGEST_SIZE, side || PLAIN_SIZE),
 			);
-			const { pixels, overlapping } = paintIds(instances, idOfJoint, width, height);
+			const { pixels, overlapping } = await taskOf(this.document).run(
+				inStage('painting body ids', paintIds(instances, idOfJoint, width, height)),
+			);
 			if (overlapping > 0) {
 				warn(
 					this.document,
@@ -120,7 +124,12 @@ export class Body {
 			new Pose(model.rig).set({ offsets: model.offsets }),
 			restSize(model, model.drawn),
 		);
-		return this.coverage.listCovered(model.instances.filter(({ node }) => garment.has(model.rig.nodes[node])));
+		return await taskOf(this.document).run(
+			inStage(
+				'finding what is covered',
+				this.coverage.listCovered(model.instances.filter(({ node }) => garment.has(model.rig.nodes[node]))),
+			),
+		);
 	}
 
 	private async decodeSurfaces(): Promise<BodySurface[]> {

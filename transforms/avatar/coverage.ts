@@ -4,6 +4,7 @@
 // covered if every ray of every sample meets opaque cloth or the inside of the body, and most samples lie under cloth.
 import type { Primitive } from '@gltf-transform/core';
 import { vec3 } from 'gl-matrix';
+import type { Work } from '../base/work.js';
 import { RayCaster } from '../math/ray-caster.js';
 import { deformInto } from '../rig/deform.js';
 import type { Pose } from '../rig/pose.js';
@@ -72,7 +73,7 @@ export class Coverage {
 	}
 
 	/** The ids of which no sample can be seen, and of which most lie under this garment rather than inside the body. */
-	listCovered(garment: readonly Instance[]): number[] {
+	*listCovered(garment: readonly Instance[]): Work<number[]> {
 		const cloth = RayCaster.ofTriangles(
 			worldTriangles(
 				garment.filter(({ primitive }) => isOpaque(primitive)),
@@ -80,15 +81,15 @@ export class Coverage {
 			),
 		);
 		const tally = { balance: new Int32Array(256), isSeen: new Uint8Array(256) };
-		for (const surface of this.body) this.sampleSurface(surface, cloth, tally);
+		for (const surface of this.body) yield* this.sampleSurface(surface, cloth, tally);
 		return [...tally.balance.keys()].filter((id) => id > 0 && !tally.isSeen[id] && tally.balance[id] > 0);
 	}
 
-	private sampleSurface(
+	private *sampleSurface(
 		{ instance, ids }: BodySurface,
 		cloth: RayCaster,
 		{ balance, isSeen }: { balance: Int32Array; isSeen: Uint8Array },
-	): void {
+	): Work {
 		const { info } = colourOf(instance.primitive.getMaterial());
 		const [corners, uvs] = [listTriangleCorners(instance.primitive), textureCoordinates(instance.primitive, info)];
 		if (!corners || !uvs) return;
@@ -119,6 +120,7 @@ export class Coverage {
 			judge(id, b / sum, c / sum);
 		};
 		for (; at < corners.length; at += 3) {
+			yield;
 			for (let k = 0; k < 3; k++) {
 				along[k] = triangles[at * 3 + 3 + k] - triangles[at * 3 + k];
 				across[k] = triangles[at * 3 + 6 + k] - triangles[at * 3 + k];

@@ -19,7 +19,9 @@ import {
 	oneOf,
 	recordOf,
 } from '../base/options.js';
+import { taskOf } from '../base/task.js';
 import { type Diagnosed, defineTransform, type Outcome, type Reporting } from '../base/transform.js';
+import { mapEach } from '../base/work.js';
 import type { BoneMap } from '../bones/bone-names.js';
 import { aBoneMap } from '../bones/bone-names.js';
 import { disposeClip } from '../edit/channels.js';
@@ -154,7 +156,8 @@ async function merge(
 	const own = new Set<Property>([...document.getRoot().listTextures(), ...document.getRoot().listMaterials()]);
 	if (plans.length > 0) {
 		const merger = new ContentMerger(document, sceneOf(document));
-		for (const plan of plans) report.contents.push(merger.add(plan));
+		report.contents = await taskOf(document).run(mapEach(plans, (plan) => merger.add(plan)));
+		if (hiding) await taskOf(document).stage('hiding the body');
 		if (hiding) Object.assign(report, await hideBody(document, hide, hiding, merger));
 		spent.push(...spent.flatMap((property) => merger.copiesOf(property)), ...merger.replaced);
 	}

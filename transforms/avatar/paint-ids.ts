@@ -1,5 +1,6 @@
 // Makes a body-id texture from each texel's strongest joint.
 
+import type { Work } from '../base/work.js';
 import type { Instance } from '../rig/snapshot.js';
 import { listTriangleCorners } from '../rig/triangles.js';
 import type { Pixels } from './images.js';
@@ -14,6 +15,9 @@ const TOUCHING = 0.5;
 const ON_EDGE = 1e-4;
 const [EMPTY, GUTTER, EDGE, INSIDE] = [0, 1, 2, 3];
 
+/** Corners between two chances to stop. */
+const CORNERS_A_CHANCE = 3 * 16;
+
 export interface PaintedIds {
 	pixels: Pixels;
 	/** Texels that two triangles share. Where they disagree, the id is 0, which is never hidden. */
@@ -21,19 +25,19 @@ export interface PaintedIds {
 }
 
 /** `idOfJoint` is by index into the rig. */
-export function paintIds(
+export function* paintIds(
 	instances: readonly Instance[],
 	idOfJoint: Uint8Array,
 	width: number,
 	height: number,
-): PaintedIds {
+): Work<PaintedIds> {
 	const data = new Uint8Array(width * height * 4);
 	for (let at = 3; at < data.length; at += 4) data[at] = 255;
 	const states = new Uint8Array(width * height);
 	const isShared = new Uint8Array(width * height);
 	for (const reach of [0, TOUCHING, GUTTER_TEXELS]) {
 		for (const instance of instances) {
-			walkStrongest(instance, idOfJoint, width, height, reach, (texel, id, isInside) => {
+			yield* walkStrongest(instance, idOfJoint, width, height, reach, (texel, id, isInside) => {
 				const state = reach > 0 ? GUTTER : isInside ? INSIDE : EDGE;
 				if (state === INSIDE && states[texel] === INSIDE) {
 					isShared[texel] = 1;
@@ -50,14 +54,14 @@ export function paintIds(
 
 type IdVisitor = (texel: number, id: number, isInside: boolean) => void;
 
-function walkStrongest(
+function* walkStrongest(
 	{ primitive, geometry: { influences }, binding }: Instance,
 	idOfJoint: Uint8Array,
 	width: number,
 	height: number,
 	reach: number,
 	visit: IdVisitor,
-): void {
+): Work {
 	const { info } = colourOf(primitive.getMaterial());
 	const [corners, uvs] = [listTriangleCorners(primitive), textureCoordinates(primitive, info)];
 	if (!corners || !uvs || !influences || !binding) return;
@@ -78,5 +82,8 @@ function walkStrongest(
 		totals.fill(0);
 		visit(texel, strongest, Math.min(second, third, 1 - second - third) > ON_EDGE);
 	};
-	for (; at < corners.length; at += 3) raster.walk(corners, at, reach, visitTexel);
+	for (; at < corners.length; at += 3) {
+		if (at % CORNERS_A_CHANCE === 0) yield;
+		raster.walk(corners, at, reach, visitTexel);
+	}
 }

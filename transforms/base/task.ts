@@ -91,8 +91,9 @@ export class Task {
 	}
 
 	/** A chance to stop between two pieces of work, which names the next. */
-	stage(stage: string, fraction: number | null = null): Promise<void> {
-		return this.report({ ...this.progress, stage, fraction });
+	async stage(stage: string, fraction: number | null = null): Promise<void> {
+		if (stage !== this.progress.stage || performance.now() >= this.due)
+			await this.report({ ...this.progress, stage, fraction });
 	}
 
 	/** Does the work in slices, or all at once where nobody watches. */

@@ -60,6 +60,11 @@ export function between<Result>(from: number, to: number, work: Work<Result>): W
 	});
 }
 
+/** For work whose shares say nothing about how far its caller is. */
+export function aside<Result>(work: Work<Result>): Work<Result> {
+	return mapTicks(work, (tick) => (typeof tick === 'object' ? tick : undefined));
+}
+
 /** As `items.map`, with an equal share for each item. */
 export function* mapWork<Item, Result>(
 	items: readonly Item[],

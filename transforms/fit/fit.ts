@@ -8,7 +8,9 @@ import { pluralize, quoteAll } from '../../extensions/util/text.js';
 import { listHiddenIds } from '../avatar/hide-body.js';
 import { mirrors } from '../avatar/matching/bone-tree.js';
 import { bodyIdsOf } from '../avatar/material-uses.js';
+import { taskOf } from '../base/task.js';
 import type { Outcome } from '../base/transform.js';
+import { inStage } from '../base/work.js';
 import { listOwners } from '../edit/data.js';
 import { disposeWithDependencies } from '../edit/extract.js';
 import { removeLinks, unlinkContent } from './armature-copy.js';
@@ -80,7 +82,10 @@ export async function fit(document: Document, options: FitGarmentOptions): Promi
 	const anchors = garment.anchors?.map((anchor) => (bodies ? chainAnchors(anchor, bodies.anchors) : anchor)) ?? null;
 
 	// 2. Shape the cloth, and take its weights from the skin.
+	const task = taskOf(document);
+	await task.stage('shaping the cloth');
 	const shaped = shapeCloth(garment, body, bodies, clearance);
+	await task.stage('binding the cloth');
 	const { parts } = garment.assembly;
 	// Weights that were painted for other bones would let the cloth slide through this body.
 	const isAdapted = weights === 'auto' && bodies?.haveSameBones === false;
@@ -110,14 +115,21 @@ export async function fit(document: Document, options: FitGarmentOptions): Promi
 					})),
 				);
 	const meshes = groupBy(bound, nodeOf);
+	await task.stage('carrying morph targets');
 	const carried =
 		morphs && bound.length > 0
 			? carryMorphs(document, body, shaped, meshes, bodies?.from)
 			: { carried: [], kept: [], leftOut: [] };
+	await task.stage('dressing the body');
 	makeOrdinary(document, plan);
 
 	// 4. Measure the garment as it will be written.
-	const pokeThrough = measurePokeThrough(await outfitOfGarment(body, document, armature.copies, options.encoder));
+	const pokeThrough = await taskOf(document).run(
+		inStage(
+			'measuring poke-through',
+			measurePokeThrough(await outfitOfGarment(body, document, armature.copies, options.encoder)),
+		),
+	);
 	if (pokesVisibly(pokeThrough)) {
 		const advice = adviseOnPokes(pokeThrough, meshes.size > 0, options);
 		warn(document, 'POKE_THROUGH', phrase`On this body, ${describePokeThrough(pokeThrough)}. ${advice}`);

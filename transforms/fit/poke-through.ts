@@ -1,5 +1,6 @@
 // Measures how much of the covered skin pokes through the cloth: at rest, and at the worst instant of the clips.
 
+import type { Work } from '../base/work.js';
 import { thin } from '../measure/instants.js';
 import type { Clip } from '../rig/clip.js';
 import { type Outfit, type Poke, PokeProbe } from './poke-probe.js';
@@ -25,11 +26,12 @@ export interface PokeThrough {
 	instants: number;
 }
 
-export function measurePokeThrough(outfit: Outfit): PokeThrough {
+export function* measurePokeThrough(outfit: Outfit): Work<PokeThrough> {
 	const { body } = outfit;
 	const probe = new PokeProbe(outfit);
 	const { covered, share } = probe.findCovered();
 	const measure = (spots: readonly number[]): Poke => probe.summarise(probe.listPoking(spots), spots.length);
+	yield;
 	const rest = measure(covered);
 	const ranking = thin(covered, Math.max(LEAST_RANKING, Math.ceil(RANKING_POKES / rest.share)));
 
@@ -44,10 +46,14 @@ export function measurePokeThrough(outfit: Outfit): PokeThrough {
 	};
 	for (const [index, clip] of clips.entries()) {
 		const steps = Math.min(wanted[index], Math.max(LEAST_INSTANTS - 1, Math.round(thinning * wanted[index])));
-		for (let k = 0; k <= steps; k++) tryAt(clip, (clip.duration * k) / steps || 0, clip.duration / steps || 0);
+		for (let k = 0; k <= steps; k++) {
+			yield (index + k / (steps + 1)) / clips.length;
+			tryAt(clip, (clip.duration * k) / steps || 0, clip.duration / steps || 0);
+		}
 	}
 	const findWorst = () => tried.reduce((worst, each) => (each.share > worst.share ? each : worst));
 	for (let round = 1; round <= NARROWINGS && tried.length > 0 && findWorst().share > 0; round++) {
+		yield;
 		const { clip, time, step } = findWorst();
 		const times = [-1, 1].map((sign) => time + (sign * step) / 2 ** round);
 		for (const near of times.filter((each) => each > 0 && each < clip.duration)) tryAt(clip, near, step);

@@ -10,6 +10,7 @@ import { quote, quoteAll } from '../../extensions/util/text.js';
 import { ChangeMeter, type ClipChange } from '../animation/clip-change.js';
 import { aBoolean, aNumber, type OptionSchemas } from '../base/options.js';
 import { type Diagnosed, defineTransform, type Reporting } from '../base/transform.js';
+import { mapWork, type Work } from '../base/work.js';
 import { type Sinking, SinkingMeter } from '../limbs/sinking.js';
 import { thin } from '../measure/instants.js';
 import { compileClip } from '../rig/clip.js';
@@ -79,7 +80,7 @@ export interface GroundClipsReport extends Diagnosed {
  * ```
  */
 export function groundClips(options: GroundClipsOptions = {}): Transform {
-	return defineTransform('groundClips', GROUND_OPTIONS, options, (document, options) => {
+	return defineTransform('groundClips', GROUND_OPTIONS, options, function* (document, options) {
 		const { floor = 0, lockFeet = false } = options;
 		const animations = selectSomeClips(document, options.clips);
 		const model = RigSnapshot.sharing(document);
@@ -92,7 +93,7 @@ export function groundClips(options: GroundClipsOptions = {}): Transform {
 		}
 		const isAsked = animations.length === 1 || (options.clips ?? []).length > 0;
 		const grounder = new Grounder(document, model, support, lockFeet && support.hasLegs, isAsked);
-		const clips = animations.map((animation) => grounder.ground(animation));
+		const clips = yield* mapWork(animations, (animation) => grounder.ground(animation));
 		grounder.remark();
 		return {
 			floor,
@@ -125,7 +126,7 @@ class Grounder {
 		this.sinking = new SinkingMeter(model, support);
 	}
 
-	ground(animation: Animation): GroundedClip {
+	*ground(animation: Animation): Work<GroundedClip> {
 		const { document, model, support, found } = this;
 		const { legLength } = support;
 		const [name, label] = [animation.getName(), labelOfClip(animation, document.getRoot().listAnimations())];
@@ -140,7 +141,9 @@ class Grounder {
 		const shift = Math.abs(stand.level) > NO_SHIFT[this.locksFeet ? 'locked' : 'plain'] * legLength ? -stand.level : 0;
 		if (shift !== 0) liftClip(document, model, support, animation, shift);
 
+		yield 0.2;
 		const lock = this.locksFeet ? this.lock(animation, motionNow(), label) : null;
+		yield 0.7;
 		const afterShift = shift === 0 ? stand.offFloor : stand.spread;
 		const offFloor = lock ? (findStandLevel(motionNow().record())?.offFloor ?? 0) : afterShift;
 		if (offFloor > PLAIN.offFloor * legLength) found.uneven.push(label);

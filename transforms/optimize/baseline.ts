@@ -2,7 +2,7 @@
 // did, so that the result is measured by vertex, which sees more than a distance between surfaces and takes less time.
 import type { Document, Node, Primitive } from '@gltf-transform/core';
 import { getOrCreate, groupBy } from '../../extensions/util/collections.js';
-import { finish } from '../base/work.js';
+import type { Work } from '../base/work.js';
 import type { Numbers } from '../math/matrix.js';
 import { compareMatched, compareSnapshots, type Deviation, EXACT } from '../measure/deviation.js';
 import { thin } from '../measure/instants.js';
@@ -69,9 +69,9 @@ export class Baseline {
 	 * How far the document is from the baseline: at rest, in every clip and with its morph targets on.
 	 * `isRough` tries fewer instants, for a step that a full measurement follows.
 	 */
-	measure({ isRough = false } = {}): Deviation {
+	*measure({ isRough = false } = {}): Work<Deviation> {
 		const now = RigSnapshot.sharing(this.document);
-		if (this.model.drawn.length === 0) return finish(compareSnapshots(this.model, now));
+		if (this.model.drawn.length === 0) return yield* compareSnapshots(this.model, now);
 		const { pairs, lost, targetsOf } = this.pairWith(now);
 		const shown = new Set(this.model.shown);
 		const before = viewOf(this.model, {
@@ -86,7 +86,7 @@ export class Baseline {
 				trials.played.set(clip, thin(played, Math.max(LEAST_ROUGH, Math.ceil(played.length / ROUGHNESS))));
 		for (const trial of [...trials.morphed, ...trials.targets, ...trials.seeded]) morphAlike(trial, targetsOf);
 		const matching = { sizeAtRest: this.size, clips, trials, pairs, surfaces: [], onlyA: lost, onlyB: [] };
-		return finish(compareMatched(before, after, { ...matching, playsNormals: false }));
+		return yield* compareMatched(before, after, { ...matching, playsNormals: false });
 	}
 
 	/** Each instance of the baseline, beside its vertices in the same order as they are now. */

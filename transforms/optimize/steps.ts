@@ -5,6 +5,7 @@ import type { Document, Node } from '@gltf-transform/core';
 import { avatarOf } from '../../extensions/gl-avatar/avatar.js';
 import { taskOf } from '../base/task.js';
 import type { Outcome } from '../base/transform.js';
+import { inStage } from '../base/work.js';
 import { matchNodes } from '../edit/find-node.js';
 import { type Deviation, EXACT } from '../measure/deviation.js';
 import { refuseDeviation } from '../measure/gate.js';
@@ -77,9 +78,11 @@ export async function runSteps(document: Document, options: OptimizeRigOptions):
 		maxJoints,
 		onReport: ({ diagnostics: _, ...report }) => Object.assign(steps, { joints: report }),
 	});
+	const task = taskOf(document);
 	const isWhole = !isAvatarPart(document);
 
 	// 1. Exact steps, on materials and on the skeleton.
+	await task.stage('cleaning up');
 	repairDocument(document);
 	await cleanUpInput(document, !isWhole, kept);
 	if (isWhole) await strictSkins({ conflicts: 'helpers' })(document);
@@ -99,7 +102,7 @@ export async function runSteps(document: Document, options: OptimizeRigOptions):
 	// 3. Losses that were asked for. Each is measured by its own step, and rounding is measured from what they leave.
 	const simplifies = options.triangles !== undefined || Boolean(options.lods?.length);
 	const loses = maxJoints !== undefined || simplifies;
-	if (loses) refuseDeviation(baseline.measure(), Math.max(EXACT, allowance.left));
+	if (loses) refuseDeviation(await taskOf(document).run(baseline.measure()), Math.max(EXACT, allowance.left));
 	const hasJoints = !isWhole || document.getRoot().listSkins().length > 0;
 	if (maxJoints !== undefined && hasJoints) await prune(document);
 	allowance.lose(steps.joints?.deviation);
@@ -108,6 +111,7 @@ export async function runSteps(document: Document, options: OptimizeRigOptions):
 	if (loses) baseline = new Baseline(document);
 
 	// 4. Rounding: geometry first, and then the clips with what that leaves.
+	await task.stage('packing geometry');
 	let deviation = await packGeometry(document, baseline, {
 		maxDeviation: allowance.left,
 		compression: compress,
@@ -116,20 +120,27 @@ export async function runSteps(document: Document, options: OptimizeRigOptions):
 	if (document.getRoot().listAnimations().length > 0) {
 		// A model is largest in some clip. Other times are tried once the keys have changed, so that is not counted in full.
 		const size = Math.min(MOST_GROWTH * baseline.size, Math.max(baseline.size, 0.95 * deviation.size));
-		steps.clips = compressClips(document, {
-			maxDeviation: Math.max(0, allowance.left - deviation.max / size),
-			size: baseline.model.drawn.length > 0 ? size : undefined,
-			isPacked: compress === 'meshopt',
-			keep: kept.nodes,
-		});
-		deviation = baseline.measure();
+		steps.clips = await taskOf(document).run(
+			inStage(
+				'compressing clips',
+				compressClips(document, {
+					maxDeviation: Math.max(0, allowance.left - deviation.max / size),
+					size: baseline.model.drawn.length > 0 ? size : undefined,
+					isPacked: compress === 'meshopt',
+					keep: kept.nodes,
+				}),
+			),
+		);
+		deviation = await taskOf(document).run(baseline.measure());
 	}
 
 	// 5. The proof.
 	refuseDeviation(deviation, Math.max(EXACT, allowance.left));
 
 	// 6. What moves no vertex.
+	await task.stage('converting images');
 	await shrinkTextures(document, options);
+	await task.stage('sharing data');
 	await shareEqualAccessors(document);
 	setCompression(document, compress);
 	const totalDeviation = allowance.lost + deviation.maxRelative;

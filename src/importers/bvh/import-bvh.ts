@@ -5,8 +5,10 @@ import { option, phrase, step } from '../../../extensions/diagnostics/phrase.js'
 import { inFile } from '../../../extensions/diagnostics/rig-error.js';
 import { Warnings } from '../../../extensions/diagnostics/warnings.js';
 import { NamePool } from '../../../extensions/util/text.js';
-import { assignTask } from '../../../transforms/base/task.js';
+import { assignTask, taskOf } from '../../../transforms/base/task.js';
 import { setFileOf } from '../../../transforms/base/transform.js';
+import type { Work } from '../../../transforms/base/work.js';
+import { inStage } from '../../../transforms/base/work.js';
 import { addTrack, createTimes } from '../../../transforms/edit/channels.js';
 import { checkTextSize, decodeText } from '../../codec/text.js';
 import type { Imported, ImportSource } from '../importer.js';
@@ -29,7 +31,10 @@ export async function importBvh(source: ImportSource, options: BvhOptions = {}):
 		const warnings = new Warnings();
 		const words = new Words(decodeText(bytes).text);
 		const hierarchy = readHierarchy(words);
-		const file = { ...hierarchy, ...readMotion(words, hierarchy.width, warnings) };
+		const file = {
+			...hierarchy,
+			...(await taskOf(document).run(inStage('parsing', readMotion(words, hierarchy.width, warnings)))),
+		};
 		for (const diagnostic of warnings.list(source.name)) logDiagnostic(document, diagnostic);
 
 		const nodes = createSkeleton(document, file.joints);
@@ -40,7 +45,10 @@ export async function importBvh(source: ImportSource, options: BvhOptions = {}):
 			node.setTranslation([x * scale, y * scale, z * scale]);
 		}
 		const adds = options.positions ? options.positions === 'add' : takePositions(document, file, source);
-		if (file.frames > 0) createClip(document, source.stem || UNNAMED, file, nodes, { adds, scale });
+		if (file.frames > 0)
+			await taskOf(document).run(
+				inStage('making clips', createClip(document, source.stem || UNNAMED, file, nodes, { adds, scale })),
+			);
 		standUp(document, guessUpAxes(document, figure.humanoid, figure.leg * scale), options.up, source);
 		return { document, byteLength: bytes.length };
 	} catch (error) {
@@ -95,13 +103,13 @@ function standUp(document: Document, guess: UpAxes, given: UpAxis | undefined, {
 		note(document, 'BVH_AXES_TURNED', phrase`Z is taken to be up, and is turned to Y. ${advice}`, { file });
 }
 
-function createClip(
+function* createClip(
 	document: Document,
 	name: string,
 	file: BvhFile,
 	nodes: readonly Node[],
 	lengths: { adds: boolean; scale: number },
-): void {
+): Work {
 	const { frames, frameTime, joints } = file;
 	const clip = document.createAnimation(name);
 	const times = Float32Array.from({ length: frames }, (_, frame) => frame && frame * frameTime);
@@ -115,6 +123,7 @@ function createClip(
 		addTrack(document, clip, { node, path, times: inputs[kind], values: isStill ? keys.subarray(0, 2 * size) : keys });
 	};
 	for (const [index, joint] of joints.entries()) {
+		yield index / joints.length;
 		const [moves, turns, scales] = (['translation', 'rotation', 'scale'] as const).map((path) =>
 			channelsOf(joint, path),
 		);

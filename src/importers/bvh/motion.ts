@@ -1,6 +1,7 @@
 // Reads the MOTION of a BVH file. The frames are sized by the numbers that are there, never by the stated count.
 import type { Warnings } from '../../../extensions/diagnostics/warnings.js';
 import { pluralize } from '../../../extensions/util/text.js';
+import type { Work } from '../../../transforms/base/work.js';
 import { LIMITS } from '../../codec/limits.js';
 import type { Words } from './words.js';
 
@@ -17,7 +18,7 @@ export interface Motion {
 	values: Float32Array;
 }
 
-export function readMotion(words: Words, width: number, warnings: Warnings): Motion {
+export function* readMotion(words: Words, width: number, warnings: Warnings): Work<Motion> {
 	if (words.accept('')) {
 		warnings.addOnLine(words, 'BVH_NO_MOTION', 'The file ends before its MOTION, so it gives a skeleton and no clip');
 		return { frames: 0, frameTime: 0, values: new Float32Array() };
@@ -43,7 +44,7 @@ export function readMotion(words: Words, width: number, warnings: Warnings): Mot
 			`the Frame Time is ${frameTime}, and must be the seconds between frames.`,
 			timeLine,
 		);
-	const values = readFrames(words, frames, width);
+	const values = yield* readFrames(words, frames, width);
 
 	// Exporters often count one frame too many or too few.
 	const counts = `states ${pluralize(stated, 'frame')} and has ${frames}`;
@@ -62,10 +63,11 @@ function readLabel(words: Words, ...keywords: string[]): void {
  * A frame may be wrapped over lines, and a line may hold several whole frames. Anything else is a number too many or
  * too few, which would shift every later one to another joint.
  */
-function readFrames(words: Words, frames: number, width: number): Float32Array {
+function* readFrames(words: Words, frames: number, width: number): Work<Float32Array> {
 	const values = new Float32Array(frames * width);
 	let lastWidth = 0;
 	for (let frame = 0; frame < frames; frame++) {
+		yield frame / frames;
 		let [firstLine, onFirstLine] = [0, 0];
 		const misfit = (found: number) => {
 			const reason = `a frame has ${pluralize(found, 'number')} on this line, and the joints have ${pluralize(width, 'channel')}.`;

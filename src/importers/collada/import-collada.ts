@@ -6,8 +6,9 @@ import { logDiagnostic, note } from '../../../extensions/diagnostics/diagnostic.
 import { inFile } from '../../../extensions/diagnostics/rig-error.js';
 import { Warnings } from '../../../extensions/diagnostics/warnings.js';
 import { quote, quoteAll } from '../../../extensions/util/text.js';
-import { assignTask } from '../../../transforms/base/task.js';
+import { assignTask, taskOf } from '../../../transforms/base/task.js';
 import { setFileOf } from '../../../transforms/base/transform.js';
+import { inStage } from '../../../transforms/base/work.js';
 import { repairDirections } from '../../../transforms/repair/repair-directions.js';
 import { ImageLoader } from '../images/image-loader.js';
 import type { Imported, ImportSource } from '../importer.js';
@@ -31,7 +32,7 @@ export async function importCollada(source: ImportSource): Promise<Imported> {
 	if (path !== undefined) setFileOf(document, path);
 	try {
 		const warnings = new Warnings();
-		const { elements, byteLength } = await parseXml(() => source.content.readChunks(), warnings);
+		const { elements, byteLength } = await parseXml(() => readWatched(source), warnings);
 		const file = await convert(document, new ColladaFile(elements, warnings), source);
 		for (const diagnostic of warnings.list(path)) logDiagnostic(document, diagnostic);
 		if (file.frames.guessed.size > 0) {
@@ -46,6 +47,13 @@ export async function importCollada(source: ImportSource): Promise<Imported> {
 		return { document, byteLength };
 	} catch (error) {
 		throw inFile(error, path);
+	}
+}
+
+async function* readWatched({ content, task }: ImportSource): AsyncIterable<Uint8Array> {
+	for await (const chunk of content.readChunks()) {
+		await task.stage('parsing');
+		yield chunk;
 	}
 }
 
@@ -70,7 +78,7 @@ async function convert(document: Document, saved: ColladaFile, source: ImportSou
 	const instance = root.child('scene', 'instance_visual_scene');
 	const shown = instance && file.want(instance, instance.attributes.url, 'visual_scene');
 	document.getRoot().setDefaultScene(scenes[shown ? elements.indexOf(shown) : 0] ?? null);
-	writeClips(document, clips, builder.animated, warnings);
+	await taskOf(document).run(inStage('making clips', writeClips(document, clips, builder.animated, warnings)));
 
 	refuseOverflow(document);
 	if (repairDirections(document) > 0)

@@ -7,8 +7,9 @@ import { gatherDiagnostics, logDiagnostic, note } from '../../../extensions/diag
 import { inFile } from '../../../extensions/diagnostics/rig-error.js';
 import { Warnings } from '../../../extensions/diagnostics/warnings.js';
 import { quoteAll } from '../../../extensions/util/text.js';
-import { assignTask } from '../../../transforms/base/task.js';
+import { assignTask, taskOf } from '../../../transforms/base/task.js';
 import { setFileOf } from '../../../transforms/base/transform.js';
+import { inStage, mapWork } from '../../../transforms/base/work.js';
 import { repairDirections } from '../../../transforms/repair/repair-directions.js';
 import { checkLimit, LIMITS } from '../../codec/limits.js';
 import { ImageLoader } from '../images/image-loader.js';
@@ -46,9 +47,12 @@ export async function importFbx(source: ImportSource, { onReport }: FbxOptions =
 }
 
 /** A function of its own, so that the bytes are garbage once they are parsed. */
-async function open({ content }: ImportSource) {
+async function open({ content, task }: ImportSource) {
 	const bytes = await content.readWhole((size) => checkLimit(size, LIMITS.fileBytes, 'bytes'));
-	return { file: new FbxFile(parseFbx(bytes), new Warnings()), byteLength: bytes.length };
+	return {
+		file: new FbxFile(await task.run(inStage('parsing', parseFbx(bytes))), new Warnings()),
+		byteLength: bytes.length,
+	};
 }
 
 async function convert(
@@ -67,7 +71,10 @@ async function convert(
 	const textures = new Textures(document, file, images);
 	const meshes = new Meshes(document, file, tree, new Materials(document, file, textures));
 	for (const [object, placed] of tree.placed) {
-		for (const geometry of new Set(object.sourcesOf('Geometry', 'Mesh'))) await meshes.show(geometry, placed);
+		for (const geometry of new Set(object.sourcesOf('Geometry', 'Mesh'))) {
+			await source.task.stage('making meshes');
+			await meshes.show(geometry, placed);
+		}
 		const attribute = object.sourcesOf('NodeAttribute').find(({ type }) => type === 'Camera' || type === 'Light');
 		if (attribute?.type === 'Camera')
 			placed.node.setCamera(
@@ -84,7 +91,12 @@ async function convert(
 		yield* meshes.play(take);
 	}
 	const writer = new ClipWriter(document, file, frameRate);
-	const written = takes.map((take) => writer.write(take, play, modelName));
+	const written = await taskOf(document).run(
+		inStage(
+			'making clips',
+			mapWork(takes, (take) => writer.write(take, play, modelName)),
+		),
+	);
 	const clips = written.filter((clip) => clip !== undefined);
 
 	// 3. What was repaired, approximated or left out.

@@ -3,6 +3,7 @@ import sharp from 'sharp';
 import { describe, expect, it } from 'vitest';
 import { splitAvatar } from '../../../src/index.js';
 import { paintIds } from '../../../transforms/avatar/paint-ids.js';
+import { finish } from '../../../transforms/base/work.js';
 import { RigSnapshot } from '../../../transforms/rig/snapshot.js';
 import {
 	expectExact,
@@ -179,7 +180,7 @@ describe('body ids', () => {
 			for (const [k, vertex] of corners.entries())
 				uvs.setElement(vertex, [(column + (k === 1 ? 0.3 : 0.1)) / 8, (k === 2 ? 0.3 : 0.1) / 8]);
 		primitive.getIndices().setArray(Uint16Array.from([...head, ...hand]));
-		const { data } = paintIds(instances, Uint8Array.from(rig.names.keys()), 8, 8).pixels;
+		const { data } = finish(paintIds(instances, Uint8Array.from(rig.names.keys()), 8, 8)).pixels;
 		expect([rig.names[data[0]], rig.names[data[4]]]).toEqual(['Head', 'LeftHand']);
 	});
 

@@ -3,6 +3,7 @@ import { AnimationMixer, Box3, Vector3 } from 'three';
 import { describe, expect, test } from 'vitest';
 import { MeshoptWriter } from '../../../extensions/compression/meshopt-writer.js';
 import { GLAvatar } from '../../../extensions/gl-avatar/avatar.js';
+import { finish } from '../../../transforms/base/work.js';
 import { compressClips } from '../../../transforms/optimize/clips/compress-clips.js';
 import { fixture, jsonOf, readGlb, readModel, toGlb, validatorErrors } from '../../support/harness.js';
 import { loadWithThree, Oracle } from '../../support/oracle.js';
@@ -47,7 +48,7 @@ const verticesOf = (oracle) => oracle.deformPacked().flatMap(({ positions }) => 
 /** Compresses, and gives the furthest that three.js moves a point, at times that are no keys, as a share of the size. */
 async function compress(document, options, { steps = 97, pointsOf = verticesOf } = {}) {
 	const before = await Oracle.load(await toGlb(document));
-	const report = compressClips(document, options);
+	const report = finish(compressClips(document, options));
 	if (options.isPacked !== false) document.createExtension(MeshoptWriter).setRequired(true);
 	const glb = await toGlb(document);
 	const after = await Oracle.load(glb);
@@ -235,7 +236,7 @@ describe('tracks', () => {
 		const { document, joints } = character({
 			A: [[0, 'rotation', frames(30), sway], still(1, 'scale', [1, 1, 1]), still(2, 'scale', [1, 1, 1])],
 		});
-		compressClips(document, { maxDeviation: 5e-4, keep: [joints[2]] });
+		finish(compressClips(document, { maxDeviation: 5e-4, keep: [joints[2]] }));
 		expect(samplerOf(document, 0, 'J1', 'scale')).toBeUndefined();
 		expect(timesOf(samplerOf(document, 0, 'J2', 'scale'))).toEqual([0]);
 	});
@@ -289,7 +290,7 @@ describe('tracks', () => {
 		for (let bits = 6; bits < 12; bits++) {
 			const liftAt = (time) => [0, 2 ** -bits * (1 - 1e-6 * (time - 0.5)) + Math.sin(Math.PI * time) ** 2, 0];
 			const { document } = character({ Hop: [[0, 'translation', frames(31), liftAt]] });
-			compressClips(document, { maxDeviation: 1e-3 });
+			finish(compressClips(document, { maxDeviation: 1e-3 }));
 			const values = samplerOf(document, 0, 'J0', 'translation').getOutput().getArray();
 			expect(values.at(-2)).toBe(values[1]);
 		}
@@ -321,7 +322,7 @@ describe('tracks', () => {
 			],
 		});
 		const before = await toGlb(document);
-		expect(compressClips(document, { maxDeviation: 1e-2 }).deviation).toBe(0);
+		expect(finish(compressClips(document, { maxDeviation: 1e-2 })).deviation).toBe(0);
 		expect(await toGlb(document)).toEqual(before);
 	});
 });
@@ -419,7 +420,7 @@ test('pointer channels keep their values and lose their repeats', async () => {
 			],
 		}),
 	);
-	compressClips(document, { maxDeviation: 1e-2 });
+	finish(compressClips(document, { maxDeviation: 1e-2 }));
 	const { Blink, Rest } = await pointedTracks(await toGlb(document));
 	expect(Blink.map(({ member, times, values }) => [member, [...times], values])).toEqual([
 		[VISIBLE, [0, 3, 7], Uint8Array.of(1, 0, 0)],

@@ -6,6 +6,7 @@ import { graphLinksTo } from '../../../extensions/passthrough/behaviour.js';
 import { getOrCreate } from '../../../extensions/util/collections.js';
 import { quote, quoteAll } from '../../../extensions/util/text.js';
 import { defineTransform } from '../../base/transform.js';
+import { mapEach } from '../../base/work.js';
 import { alignRotations, createTimes, replaceKeys } from '../../edit/channels.js';
 import { accessorLike } from '../../edit/data.js';
 import { matchOneNode } from '../../edit/find-node.js';
@@ -40,7 +41,7 @@ const MOST_MEASURED_TIMES = 24;
  * ```
  */
 export function loopClips(options: LoopClipsOptions = {}): Transform {
-	return defineTransform('loopClips', LOOP_OPTIONS, options, (document, options) => {
+	return defineTransform('loopClips', LOOP_OPTIONS, options, function* (document, options) {
 		const animations = selectSomeClips(document, options.clips);
 		const model = RigSnapshot.sharing(document);
 		const { rig } = model;
@@ -52,7 +53,7 @@ export function loopClips(options: LoopClipsOptions = {}): Transform {
 			const text = `The keys of ${quoteAll(shifted.map(labelOf))} started a frame late, which stalls a loop, and now start at 0.`;
 			note(document, 'CLIP_SHIFTED', text);
 		}
-		const clips = animations.map((animation): LoopedClip => {
+		const clips = yield* mapEach(animations, (animation): LoopedClip => {
 			const before = compileClip(rig, animation);
 			const { stride, seams, duration } = finder.find(animation);
 			const blend = Math.min(options.blend ?? Math.min(DEFAULT_BLEND, duration / 2), (1 - KEPT_START) * duration);

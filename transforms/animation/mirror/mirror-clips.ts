@@ -6,6 +6,7 @@ import { fileOption, phrase } from '../../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../../extensions/diagnostics/rig-error.js';
 import { quote } from '../../../extensions/util/text.js';
 import { defineTransform } from '../../base/transform.js';
+import { between, mapEach } from '../../base/work.js';
 import type { BoneMap } from '../../bones/bone-names.js';
 import { findNode } from '../../edit/find-node.js';
 import { isJoint } from '../../edit/nodes.js';
@@ -43,7 +44,7 @@ const BONE_MAP = fileOption('boneMap');
  * ```
  */
 export function mirrorClips(options: MirrorClipsOptions = {}): Transform {
-	return defineTransform('mirrorClips', MIRROR_OPTIONS, options, (document, options) => {
+	return defineTransform('mirrorClips', MIRROR_OPTIONS, options, function* (document, options) {
 		const animations = selectSomeClips(document, options.clips);
 		const model = RigSnapshot.sharing(document);
 		const { rig } = model;
@@ -53,12 +54,22 @@ export function mirrorClips(options: MirrorClipsOptions = {}): Transform {
 		const tracks = new TrackMirror(document, bones, new MorphPairs(model, symmetry), new KeyBudget());
 
 		const before = animations.map((animation) => compileClip(rig, animation));
-		for (const apply of animations.map((animation, k) => tracks.plan(animation, before[k]))) apply();
-		const clips = animations.map((animation, k) => ({
+		const plans = yield* between(
+			0,
+			0.2,
+			mapEach(animations, (animation, k) => tracks.plan(animation, before[k])),
+		);
+		yield* between(
+			0.2,
+			0.7,
+			mapEach(plans, (apply) => apply()),
+		);
+		const measuring = mapEach(animations, (animation, k) => ({
 			name: animation.getName(),
 			asymmetry: measureAsymmetry(bones, before[k], compileClip(rig, animation)),
 		}));
 
+		const clips = yield* between(0.7, 1, measuring);
 		remark(document, symmetry, clips, [...tracks.unpaired]);
 		const { normal, point } = symmetry.plane;
 		const sign = normal.reduce((a, b) => (Math.abs(b) > Math.abs(a) ? b : a)) < 0 ? -1 : 1;

@@ -2,6 +2,7 @@
 import type { Animation, Document, Node, Transform } from '@gltf-transform/core';
 import { vec3 } from 'gl-matrix';
 import { defineTransform, type Outcome } from '../../base/transform.js';
+import { inStage, mapEach, type Work } from '../../base/work.js';
 import { addTrack, disposeChannel } from '../../edit/channels.js';
 import { matchOneNode } from '../../edit/find-node.js';
 import { isJoint } from '../../edit/nodes.js';
@@ -36,11 +37,11 @@ const NEAR_ROOT = 0.25;
  * ```
  */
 export function inPlaceClips(options: TravelOptions = {}): Transform {
-	return defineTransform('inPlaceClips', TRAVEL_OPTIONS, options, (document, options) => {
+	return defineTransform('inPlaceClips', TRAVEL_OPTIONS, options, function* (document, options) {
 		const walker = new Walker(document, options);
 		const followers = listFollowers(document, walker.hips);
 		if (options.center) walker.center(document);
-		return walker.report((clip) => {
+		return yield* walker.report((clip) => {
 			return walker.lineage.flatMap((node) => {
 				const parts = walker.courseOf(clip, node);
 				if (!parts) return [];
@@ -73,13 +74,14 @@ export function rootMotionClips(options: TravelOptions = {}): Transform {
 			yield* checkKeepStrict(document);
 			walker.center(document);
 		}
-		const courses = new Map(walker.clips.map((clip) => [clip, walker.courseOf(clip, hips)]));
+		const following = mapEach(walker.clips, (clip) => [clip, walker.courseOf(clip, hips)] as const);
+		const courses = new Map(yield* inStage('following the hips', following));
 		const moving = walker.clips.filter((clip) => courses.get(clip));
-		if (moving.length === 0) return walker.report(() => []);
+		if (moving.length === 0) return yield* walker.report(() => []);
 
 		yield* checkKeepStrict(document);
 		const root = findBareRoot(document, hips, moving, options.turn ?? false) ?? insertRoot(document, hips);
-		const report = walker.report((clip) => {
+		const report = yield* walker.report((clip) => {
 			const parts = courses.get(clip);
 			if (!parts) return [];
 			const { travel, heading, start, size } = parts;
@@ -171,8 +173,8 @@ class Walker {
 		return { travel, heading, start, anchor: start, size: (size || 1) / largestScale(toWorld) };
 	}
 
-	report(edit: (clip: Animation) => CourseParts[]): Outcome<TravelReport> {
-		const clips = this.clips.map((clip) => {
+	*report(edit: (clip: Animation) => CourseParts[]): Work<Outcome<TravelReport>> {
+		const clips = yield* mapEach(this.clips, (clip) => {
 			const taken = edit(clip);
 			const way = taken.reduce<Vector>((sum, { travel }) => (travel ? addScaled(sum, travel.way) : sum), [0, 0, 0]);
 			const radians = taken.reduce((sum, { heading }) => sum + (heading?.radians ?? 0), 0);

@@ -9,6 +9,7 @@ import { EXTTextureWebP } from '@gltf-transform/extensions';
 import { groupBy } from '../../../extensions/util/collections.js';
 import { NamePool } from '../../../extensions/util/text.js';
 import { type ImageConverter, requireEncoder } from '../../avatar/images.js';
+import { taskOf } from '../../base/task.js';
 import { disposeIfUnused, listPrimitives } from '../../edit/data.js';
 import { disposeIdleExtensions } from '../../edit/extract.js';
 import { isReferenced } from '../../protect/references.js';
@@ -38,12 +39,17 @@ export interface AtlasOptions extends TextureOptions {
 
 type Painted = Encoded & Omit<AtlasImage, 'slots'> & { slots: Slot[]; set: number };
 
-async function paintAll({ layouts = [] }: Plan, options: AtlasOptions): Promise<Painted[]> {
+async function paintAll(
+	{ layouts = [] }: Plan,
+	options: AtlasOptions,
+	beforeImage: () => Promise<void>,
+): Promise<Painted[]> {
 	const painted: Painted[] = [];
 	for (const [set, layout] of layouts.entries()) {
 		const encoder = requireEncoder(options.encoder, 'packing an atlas');
 		const used = findUsedCells(layout);
 		for (const slots of layout.layer.images) {
+			await beforeImage();
 			const pixels = await paintImage(encoder, layout, used, slots);
 			const uses = layout.layer.sheets.flatMap(({ sources }) => slots.flatMap((slot) => sources.get(slot)?.use ?? []));
 			const sources = [...new Set(uses.map(({ texture }) => texture))];
@@ -119,7 +125,9 @@ export async function packAtlas(
 		);
 
 		const painted: Painted[][] = [];
-		for (const plan of plans) painted.push(await paintAll(plan, options));
+		const task = taskOf(document);
+		for (const [index, plan] of plans.entries())
+			painted.push(await paintAll(plan, options, () => task.stage('painting an atlas', index / plans.length)));
 		const atlases = plans.map((plan, index) => applyPlan(document, plan, painted[index], names));
 		if (plans.length > 0) disposeIdleExtensions(document);
 		const report = { materials: { before: members.length, after: listUsers().size }, atlases, apart };

@@ -6,6 +6,7 @@
 // prices only rise, until every point is within the limit. As in ACL and ozz-animation, errors are distances on the
 // skin, through the hierarchy.
 import { getOrCreate } from '../../../extensions/util/collections.js';
+import type { Work } from '../../base/work.js';
 import type { Curve } from '../../rig/clip.js';
 import { Encoder, type Encoding, roundKeys } from './encodings.js';
 import { ErrorMeter, type Stage } from './error-meter.js';
@@ -25,7 +26,7 @@ export interface Choice {
 	error: number;
 }
 
-export function chooseEncodings(stage: Stage, clip: SourceClip, limit: number, isPacked: boolean): Choice {
+export function* chooseEncodings(stage: Stage, clip: SourceClip, limit: number, isPacked: boolean): Work<Choice> {
 	const { tracks } = clip;
 	if (tracks.length === 0) return { encodings: [], error: 0 };
 	const meter = new ErrorMeter(stage, clip);
@@ -48,6 +49,7 @@ export function chooseEncodings(stage: Stage, clip: SourceClip, limit: number, i
 	let last: Encoding[] = [];
 	let errors: Float64Array = new Float64Array();
 	for (let round = 0; round < ROUNDS.most; round++) {
+		yield round / ROUNDS.most;
 		const rates = stage.levers.weigh(tracks, nodes, regions, prices);
 		const encodings = offers.map((list, index) => cheapest(list, rates[index]));
 		const isFree = round < ROUNDS.free;

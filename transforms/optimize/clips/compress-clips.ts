@@ -4,6 +4,7 @@
 import type { Animation, AnimationChannel, Document, Node } from '@gltf-transform/core';
 import { isAttachPoint } from '../../../extensions/agi-articulations/articulations.js';
 import { listAttachmentNodes } from '../../../extensions/gl-avatar/avatar.js';
+import { mapWork, type Work } from '../../base/work.js';
 import { IdentityKeys } from '../../edit/data.js';
 import { nodeOf, pathOf } from '../../edit/pointer-channels.js';
 import { createSharingReader } from '../../rig/accessors.js';
@@ -65,7 +66,7 @@ export interface ClipsReport extends ClipFigures {
  * console.log(`${keys.before} keys became ${keys.after}, and the skin moved by ${deviation}`);
  * ```
  */
-export function compressClips(document: Document, options: CompressClipsOptions): ClipsReport {
+export function* compressClips(document: Document, options: CompressClipsOptions): Work<ClipsReport> {
 	const { maxDeviation, isPacked = true, keep = [] } = options;
 	const model = RigSnapshot.sharing(document);
 	const size = options.size ?? sizeAtRest(model);
@@ -83,8 +84,8 @@ export function compressClips(document: Document, options: CompressClipsOptions)
 	const stage = new Stage(new Levers(model, allTracks, size, sockets));
 	const limit = size * Math.max(NOISE, Math.min(maxDeviation, 1) * (1 - MARGIN));
 	const resting = new Set<AnimationChannel>();
-	const plans = clips.map((clip) => {
-		const { encodings, error } = chooseEncodings(stage, clip, limit, isPacked);
+	const plans = yield* mapWork(clips, function* (clip) {
+		const { encodings, error } = yield* chooseEncodings(stage, clip, limit, isPacked);
 		const keysOf = listOtherKeys(clip);
 		for (const [index, track] of clip.tracks.entries()) {
 			keysOf.set(track.channel, storedKeysOf(clip, track, encodings[index], isPacked));
@@ -97,6 +98,7 @@ export function compressClips(document: Document, options: CompressClipsOptions)
 	const idle = listIdle(clips, resting);
 	const writer = new ClipWriter(document);
 	for (const [index, clip] of clips.entries()) {
+		yield;
 		const { keysOf } = plans[index];
 		const anchor = keepSpan(clip, keysOf, idle);
 		writer.write(

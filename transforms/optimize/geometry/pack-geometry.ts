@@ -1,6 +1,7 @@
 // Prepares vertices for compression, in this order: sorts their weights, rounds normals, UVs and colours, welds and
 // reorders them, and rounds the shape within geometry's share of the allowance.
 import type { Accessor, Document, Primitive } from '@gltf-transform/core';
+import { taskOf } from '../../base/task.js';
 import type { Deviation } from '../../measure/deviation.js';
 import { listInfluenceSets } from '../../rig/influences.js';
 import { RigSnapshot } from '../../rig/snapshot.js';
@@ -63,11 +64,13 @@ export async function packGeometry(
 	if (maxDeviation > 0) await roundShading(document, primitives, compression, uvStep);
 	await orderVertices(document, primitives, baseline, compression !== 'draco');
 	const share = shareOfGeometry(model);
-	const deviation = roundShape(document, baseline, {
-		aim: baseline.size * Math.min(COARSEST, share * maxDeviation),
-		most: baseline.size * maxDeviation * (share < 1 ? CEILING : 1),
-		leastClearance: baseline.size * Math.min(COARSEST, maxDeviation) * LAYER_SHARE,
-	});
+	const deviation = await taskOf(document).run(
+		roundShape(document, baseline, {
+			aim: baseline.size * Math.min(COARSEST, share * maxDeviation),
+			most: baseline.size * maxDeviation * (share < 1 ? CEILING : 1),
+			leastClearance: baseline.size * Math.min(COARSEST, maxDeviation) * LAYER_SHARE,
+		}),
+	);
 	chooseSparse(primitives, compression);
 	return deviation;
 }

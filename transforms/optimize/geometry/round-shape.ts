@@ -6,6 +6,7 @@ import { option, phrase } from '../../../extensions/diagnostics/phrase.js';
 import { avatarOf } from '../../../extensions/gl-avatar/avatar.js';
 import { groupBy } from '../../../extensions/util/collections.js';
 import { pluralize, quoteAll } from '../../../extensions/util/text.js';
+import type { Work } from '../../base/work.js';
 import { accessorLike, disposeIfUnused, IdentityKeys } from '../../edit/data.js';
 import type { Deviation } from '../../measure/deviation.js';
 import { valuesOf } from '../../rig/accessors.js';
@@ -41,14 +42,14 @@ export interface ShapeBudget {
 }
 
 /** Where no attempt holds, nothing is rounded. Returns how far the document then is from the baseline. */
-export function roundShape(
+export function* roundShape(
 	document: Document,
 	baseline: Baseline,
 	{ aim, most, leastClearance }: ShapeBudget,
-): Deviation {
+): Work<Deviation> {
 	// Where there are clips, all is measured again once they are compressed.
 	const isRough = document.getRoot().listAnimations().length > 0;
-	if (!(aim > 0)) return baseline.measure({ isRough });
+	if (!(aim > 0)) return yield* baseline.measure({ isRough });
 	const model = RigSnapshot.sharing(document);
 	const leverages = measureLeverage(model);
 	const layers = new Layers(model, baseline.size, 2 * aim);
@@ -61,7 +62,7 @@ export function roundShape(
 		roundPositions(document, leverages, clearances, POSITION_SHARE * allowance);
 		roundInfluences(document, leverages, clearances, WEIGHT_SHARE * allowance);
 		const settle = roundsSkeleton && attempt < ATTEMPTS / 2 && roundSkeleton(document, model, baseline.size, allowance);
-		const deviation = baseline.measure({ isRough });
+		const deviation = yield* baseline.measure({ isRough });
 		if (settle) settle(deviation.max <= most);
 		if (deviation.max <= most) {
 			for (const { accessor } of columns) disposeIfUnused(accessor);
@@ -70,7 +71,7 @@ export function roundShape(
 		}
 		restore(columns);
 	}
-	return baseline.measure({ isRough });
+	return yield* baseline.measure({ isRough });
 }
 
 function warnOfCollapse(document: Document, { triangles, areaShare, gap, meshes }: Collapse): void {

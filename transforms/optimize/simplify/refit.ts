@@ -5,6 +5,7 @@
 // and each point moves by the mean gap of the samples in its triangles. Gaps are across the surface, so points do not
 // slide along it, and their weights and texture coordinates stay right.
 import { vec3 } from 'gl-matrix';
+import type { Work } from '../../base/work.js';
 import { ElementTree } from '../../math/element-tree.js';
 import { samplePoints, spreadPoints } from '../../math/spread.js';
 import { barycentricInto, interpolateInto, spanTriangle } from '../../math/triangle.js';
@@ -42,7 +43,7 @@ export class Refitter {
 	}
 
 	/** For each wedge, how far it moves in world space. */
-	fit(corners: Uint32Array, pointOf: Uint32Array): Float64Array {
+	*fit(corners: Uint32Array, pointOf: Uint32Array): Work<Float64Array> {
 		const { positions: old } = this.surface;
 		const { shellOf } = this.wedges;
 		const [positions, shifts] = [old.slice(), new Float64Array(old.length)];
@@ -63,10 +64,12 @@ export class Refitter {
 		for (let round = 0; round < ROUNDS; round++) {
 			pulls.fill(0);
 			masses.fill(INERTIA);
+			yield round / ROUNDS;
 			this.pair(this.tree, tree, count, isLeft, () => {
 				barycentricInto(shares, positions, corners, tree.found * 3, vec3.subtract(sample, sample, tree.away));
 				pull(tree.found, tree.away, 1);
 			});
+			yield;
 			this.pair(tree, this.tree, count, isLeft, (triangle) => pull(triangle, this.tree.away, -1));
 			for (let at = 0; at < shifts.length; at++) {
 				const point = pointOf[Math.floor(at / 3)];

@@ -2,6 +2,7 @@
 import type { Document, Primitive } from '@gltf-transform/core';
 import type { MeshoptSimplifier } from 'meshoptimizer/simplifier';
 import { groupBy } from '../../../extensions/util/collections.js';
+import type { Work } from '../../base/work.js';
 import { listMeasures } from './attributes.js';
 import { Collapser, type Freedom } from './collapse.js';
 import { sketchMotion } from './motion.js';
@@ -46,16 +47,19 @@ export class Simplifier {
 	}
 
 	/** New primitives, in no mesh yet. `most` must allow one triangle for each primitive that is drawn. */
-	simplify(most: number): Simplified {
+	*simplify(most: number): Work<Simplified> {
 		const { corners, freedom } = this.collapse(most);
 		const { document, surface, wedges, collapser, refitter } = this;
-		const shifts = refitter.fit(corners, collapser.pointsUnder(freedom));
+		yield;
+		const shifts = yield* refitter.fit(corners, collapser.pointsUnder(freedom));
+		yield;
 		const shading = new Shading(surface, wedges, refitter.tree);
 		const ofParts = groupBy(corners, (wedge) => surface.partOf[wedge]);
 		const drafts = surface.parts.map((part, index) => {
 			const own = Uint32Array.from(ofParts.get(index) ?? []);
 			return shading.draft(part, own, movePositions(surface, part, own, shifts));
 		});
+		yield;
 		refitNormals(drafts, surface, wedges, refitter.tree);
 		const primitives = new Map(drafts.map((draft) => [draft.part, createPrimitive(document, surface, draft)]));
 		return { primitives, triangles: collapser.countDrawn(corners), freedom };

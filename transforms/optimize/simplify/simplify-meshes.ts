@@ -7,6 +7,7 @@ import { CollisionGeometry } from '../../../extensions/khr-physics-rigid-bodies/
 import { groupBy } from '../../../extensions/util/collections.js';
 import { pluralize } from '../../../extensions/util/text.js';
 import { taskOf } from '../../base/task.js';
+import { inStage, mapWork } from '../../base/work.js';
 import { listOwners } from '../../edit/data.js';
 import { disposeWithDependencies } from '../../edit/extract.js';
 import { compareSnapshots, type Deviation } from '../../measure/deviation.js';
@@ -65,7 +66,14 @@ export async function simplifyMeshes(
 		for (const primitive of originals.get(mesh) ?? []) into.addPrimitive(made.get(primitive) ?? primitive);
 		return into;
 	};
-	const levels = counts.map((count) => (count < before ? simplifier.simplify(count - fixed) : null));
+	const levels = await taskOf(document).run(
+		inStage(
+			'simplifying',
+			mapWork(counts, function* (count) {
+				return count < before ? yield* simplifier.simplify(count - fixed) : null;
+			}),
+		),
+	);
 	for (const [level, simplified] of levels.entries()) {
 		if (!simplified) continue;
 		for (const mesh of byMesh.keys()) install(mesh, mesh, simplified);

@@ -5,6 +5,7 @@
 import { option, phrase } from '../../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../../extensions/diagnostics/rig-error.js';
 import { pluralize } from '../../../extensions/util/text.js';
+import { inStage, mapWork, type Work } from '../../base/work.js';
 import { findMirrorPairs } from '../../bones/mirror-pairs.js';
 import { invert } from '../../math/matrix.js';
 import { listKeyValues } from '../../rig/clip.js';
@@ -73,7 +74,7 @@ export class JointBudget {
 	}
 
 	/** Adds to the removal until no skeleton has too many joints. */
-	enforce(): Refit[] {
+	*enforce(): Work<Refit[]> {
 		const { armature, gone } = this.removal;
 		const heirs = this.removal.listHeirs();
 		const searches = this.skeletons.flatMap((own) => {
@@ -83,15 +84,17 @@ export class JointBudget {
 			const left = joints.filter((joint) => !gone.has(joint));
 			return left.length > this.most ? [{ joints, left, ...this.findLeeway(left) }] : [];
 		});
-		return searches.map(({ joints, left, groups, dependents }) => {
-			const surface = new SkinSurface(armature, this.holds, joints);
+		const { holds, most } = this;
+		const choosing = mapWork(searches, function* ({ joints, left, groups, dependents }): Work<Refit> {
+			const surface = new SkinSurface(armature, holds, joints);
 			const cost = new RemovalCost(surface, (joint) => heirs[joint]);
 			const before = joints.filter((joint) => gone.has(joint));
 			const costOf = (chosen: ReadonlySet<number>) => cost.of(new Set([...before, ...chosen]));
-			for (const joint of chooseJoints({ groups, dependents, costOf, excess: left.length - this.most }))
+			for (const joint of yield* chooseJoints({ groups, dependents, costOf, excess: left.length - most }))
 				gone.add(joint);
 			return { surface, standIns: cost.findStandIns(gone) };
 		});
+		return yield* inStage('choosing joints', choosing);
 	}
 
 	/** The groups that may go, with the least leeway that is enough. */

@@ -2,6 +2,7 @@
 import type { Document, Node } from '@gltf-transform/core';
 import { RigError } from '../../../extensions/diagnostics/rig-error.js';
 import { KeyBudget } from '../../animation/fit-keys.js';
+import type { Work } from '../../base/work.js';
 import { setTrs } from '../../edit/nodes.js';
 import { Armature } from './armature.js';
 import { dropChannels, retireTracks, writeTracks } from './edit-clips.js';
@@ -35,7 +36,7 @@ export interface Pass {
 	folds: readonly Fold[];
 }
 
-export function planPass(document: Document, { remove, kept, maxJoints, removesIdle }: PassSettings): Pass {
+export function* planPass(document: Document, { remove, kept, maxJoints, removesIdle }: PassSettings): Work<Pass> {
 	const armature = new Armature(document);
 	const { rig } = armature;
 	const holds = new Holds(
@@ -54,7 +55,7 @@ export function planPass(document: Document, { remove, kept, maxJoints, removesI
 	const budget = maxJoints === undefined ? undefined : new JointBudget(removal, holds, maxJoints);
 	if (removesIdle) for (const bone of budget?.findIdle() ?? findIdleBones(removal, holds)) gone.add(bone);
 	const free = gone.size;
-	const refits = budget?.enforce() ?? [];
+	const refits = budget ? yield* budget.enforce() : [];
 	const chosen = [...gone].slice(free);
 
 	// 2. Work out the motion of the nodes that lose their parent. A skinned mesh is placed by its joints alone.

@@ -43,7 +43,7 @@ function* planPruning(document: Document, options: PruneJointsOptions): Work<Pla
 		maxJoints: maxJoints === Infinity ? undefined : maxJoints,
 		removesIdle: remove.length === 0 || maxJoints !== undefined,
 	};
-	const pass = planPass(document, settings);
+	const pass = yield* planPass(document, settings);
 	const unmeasured = listUnmeasured(pass);
 	if (unmeasured.length > 0 && maxDeviation < Infinity) {
 		const names = pass.removal.armature.quoteNames(unmeasured);
@@ -87,7 +87,7 @@ function* applyPruning(first: Pass, settings: PassSettings, judge: Judge): Work<
 	while (pass && pass.removal.gone.size > 0) {
 		addPass(report, pass);
 		isFolded ||= pass.folds.length > 0;
-		pass = settings.removesIdle ? planPass(document, { ...settings, remove: [] }) : undefined;
+		pass = settings.removesIdle ? yield* planPass(document, { ...settings, remove: [] }) : undefined;
 	}
 	const after = pass?.removal.armature.model ?? RigSnapshot.sharing(document);
 	report.jointsAfter = after.joints.size;

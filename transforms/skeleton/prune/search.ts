@@ -3,6 +3,7 @@
 // First the cheapest group goes, again and again. A group's price seldom falls as others go, so only the cheapest is
 // priced anew (Minoux's lazy greedy method). That cannot undo an early choice, so each group that went is then put back
 // in turn, the cheapest others go in its place, and the exchange is kept if it lowers the cost.
+import { aside, between, mapEach, type Work } from '../../base/work.js';
 
 /** A joint, or a left and a right one. */
 export type Group = readonly number[];
@@ -37,7 +38,7 @@ class Search {
 	}
 
 	/** Takes out the cheapest groups but `spared`, until enough joints are gone. Undefined if too few may go. */
-	eliminate(start: Choice, spared?: Group): Choice | undefined {
+	*eliminate(start: Choice, spared?: Group): Work<Choice | undefined> {
 		const { groups, excess } = this.problem;
 		const offers = groups
 			.filter((group) => group !== spared && !start.gone.has(group[0]))
@@ -54,6 +55,7 @@ class Search {
 				offers.splice(offers.indexOf(best), 1);
 				continue;
 			}
+			yield gone.size / excess;
 			best.result = this.price(new Set([...gone, ...best.group]));
 			best.rise = best.result.cost - choice.cost;
 			best.pricedAt = choice;
@@ -62,20 +64,20 @@ class Search {
 	}
 
 	/** What putting back each group gives, the best first. `most` bounds their sizes. */
-	listReturns({ gone }: Choice, most = Infinity): { group: Group; choice: Choice }[] {
+	*listReturns({ gone }: Choice, most = Infinity): Work<{ group: Group; choice: Choice }[]> {
 		const { groups, dependents } = this.problem;
-		const returns = groups.flatMap((group) => {
+		const returns = yield* mapEach(groups, (group) => {
 			if (!gone.has(group[0]) || group.length > most) return [];
 			const others = new Set([...gone].filter((joint) => !group.includes(joint)));
 			const isBarred = [...others].some((joint) => dependents.get(joint)?.some((each) => group.includes(each)));
 			return isBarred ? [] : [{ group, choice: this.price(others) }];
 		});
-		return returns.sort((a, b) => a.choice.cost - b.choice.cost);
+		return returns.flat().sort((a, b) => a.choice.cost - b.choice.cost);
 	}
 
 	/** A pair may have gone where one joint was enough, which leaves room for a single one. */
-	fillRoom(choice: Choice): Choice {
-		const [best] = this.listReturns(choice, choice.gone.size - this.problem.excess);
+	*fillRoom(choice: Choice): Work<Choice> {
+		const [best] = yield* this.listReturns(choice, choice.gone.size - this.problem.excess);
 		return best && best.choice.cost < choice.cost ? best.choice : choice;
 	}
 
@@ -86,18 +88,20 @@ class Search {
 }
 
 /** The groups must be enough, and hold all of their dependents. */
-export function chooseJoints(problem: SearchProblem): ReadonlySet<number> {
+export function* chooseJoints(problem: SearchProblem): Work<ReadonlySet<number>> {
 	const search = new Search(problem);
 	// Groups that wait for one another can only go together.
-	const first = search.eliminate(search.price(new Set())) ?? search.price(new Set(problem.groups.flat()));
-	let best = search.fillRoom(first);
+	const first =
+		(yield* between(0, 0.4, search.eliminate(search.price(new Set())))) ?? search.price(new Set(problem.groups.flat()));
+	let best = yield* aside(search.fillRoom(first));
 	const lastTrial = search.trials + MOST_EXCHANGE_TRIALS;
 	for (let isImproved = true; isImproved && search.trials < lastTrial; ) {
 		isImproved = false;
-		for (const { group, choice } of search.listReturns(best)) {
+		for (const { group, choice } of yield* aside(search.listReturns(best))) {
 			if (search.trials >= lastTrial) break;
-			const exchanged = search.eliminate(choice, group);
-			const filled = exchanged && search.fillRoom(exchanged);
+			yield 1 - (0.6 * (lastTrial - search.trials)) / MOST_EXCHANGE_TRIALS;
+			const exchanged = yield* aside(search.eliminate(choice, group));
+			const filled = exchanged && (yield* aside(search.fillRoom(exchanged)));
 			if (!filled || !(filled.cost < best.cost * (1 - LEAST_GAIN))) continue;
 			best = filled;
 			isImproved = true;

@@ -4,6 +4,7 @@ import type { Accessor, Document, Node } from '@gltf-transform/core';
 import type { Warnings } from '../../../../extensions/diagnostics/warnings.js';
 import { getOrCreate } from '../../../../extensions/util/collections.js';
 import { fitKeys, KeyBudget, type Signal } from '../../../../transforms/animation/fit-keys.js';
+import type { Work } from '../../../../transforms/base/work.js';
 import { addTrack, createTimes } from '../../../../transforms/edit/channels.js';
 import { areEqual, type Trs } from '../../../../transforms/math/matrix.js';
 import { EXACT } from '../../../../transforms/measure/deviation.js';
@@ -28,15 +29,15 @@ export interface Animated {
 	change?: FrameChange;
 }
 
-export function writeClips(
+export function* writeClips(
 	document: Document,
 	clips: ClipPlan[],
 	animated: ReadonlyMap<Element, Animated>,
 	warnings: Warnings,
-): void {
+): Work {
 	const budget = new KeyBudget();
 	const motionCache = new MotionCache(sharesChannels(clips));
-	for (const clip of clips) {
+	for (const [index, clip] of clips.entries()) {
 		const animation = document.createAnimation(clip.name);
 		let shared: Accessor | undefined;
 		const errors = { degrees: 0, share: 0, matrix: 0 };
@@ -51,6 +52,7 @@ export function writeClips(
 			for (const node of nodes.slice(1)) animation.addChannel(first.clone().setTargetNode(node));
 		};
 		for (const [owner, channels] of new Map([...clip.channels.values()].map((each) => [each[0].owner, each]))) {
+			yield index / clips.length;
 			const { links = [], copies = [], change } = animated.get(owner) ?? {};
 			const nodesAt = (place: number) => copies.map((nodes) => nodes[place]);
 			if (copies.length === 0) {

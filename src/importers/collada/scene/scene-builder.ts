@@ -3,6 +3,7 @@
 import type { Camera, Document, Node, Scene } from '@gltf-transform/core';
 import { KHRLightsPunctual, type Light } from '@gltf-transform/extensions';
 import { getOrCreate, groupBy } from '../../../../extensions/util/collections.js';
+import { taskOf } from '../../../../transforms/base/task.js';
 import { NodeMaker, setTrs } from '../../../../transforms/edit/nodes.js';
 import { EXACT } from '../../../../transforms/measure/deviation.js';
 import type { Channel, Driven } from '../animation/channels.js';
@@ -123,6 +124,7 @@ export class SceneBuilder {
 				const node = light.getType() === 'point' ? free(isTaken, 'light') : aimed(element, isTaken, 'light');
 				node.setExtension(name, light);
 			} else if (instance.name === 'instance_geometry' || instance.name === 'instance_controller') {
+				await taskOf(this.document).stage('making meshes');
 				const shown = await this.meshes.show(instance, placed, tree);
 				if (!shown) continue;
 				const node = free(carrier.getMesh(), 'mesh').setMesh(shown.mesh).setSkin(shown.skin);

@@ -4,6 +4,7 @@ import type { Accessor, Animation, Document, Node } from '@gltf-transform/core';
 import { getOrCreate } from '../../../../extensions/util/collections.js';
 import { NamePool } from '../../../../extensions/util/text.js';
 import { type FittedKeys, fitKeys, KeyBudget, TOLERANCE } from '../../../../transforms/animation/fit-keys.js';
+import type { Work } from '../../../../transforms/base/work.js';
 import { addKeys, addTrack, createTimes } from '../../../../transforms/edit/channels.js';
 import type { FbxFile } from '../fbx-file.js';
 import type { FbxClipReport } from '../report.js';
@@ -27,7 +28,7 @@ export class ClipWriter {
 	) {}
 
 	/** Undefined for a take that drives nothing, which leaves no clip. */
-	write(take: Take, stage: Stage, defaultName: string): FbxClipReport | undefined {
+	*write(take: Take, stage: Stage, defaultName: string): Work<FbxClipReport | undefined> {
 		if (!take.hasKeys) return undefined;
 		const { span } = take;
 		const animation = this.document.createAnimation();
@@ -35,6 +36,7 @@ export class ClipWriter {
 		let keys = 0;
 		for (const [node, motion] of stage(take)) {
 			if (!motion.tracks.some(({ isDriven }) => isDriven)) continue;
+			yield;
 			const fitted = this.addTrack(animation, node, motion, span);
 			const unit = motion.path === 'rotation' ? 'degrees' : 'share';
 			error[unit] = Math.max(error[unit], fitted.error);

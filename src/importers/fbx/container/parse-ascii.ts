@@ -5,6 +5,7 @@
 //     Name: *3 { a: 1,2,3 }
 import { RigError } from '../../../../extensions/diagnostics/rig-error.js';
 import { quote } from '../../../../extensions/util/text.js';
+import type { Work } from '../../../../transforms/base/work.js';
 import { checkLimit, LIMITS } from '../../../codec/limits.js';
 import type { FbxRecord, Value } from '../babylon.js';
 import { Scanner } from './scanner.js';
@@ -18,7 +19,7 @@ const RUNS = new Set(
 	'Vertices PolygonVertexIndex Edges Normals NormalsIndex UV UVIndex Colors ColorIndex Indexes Weights'.split(' '),
 );
 
-export function parseAscii(bytes: Uint8Array): FbxRecord[] {
+export function* parseAscii(bytes: Uint8Array): Work<FbxRecord[]> {
 	const scanner = new Scanner(bytes);
 	const root: FbxRecord = { name: '', properties: [], children: [] };
 	const open = [{ record: root, line: 0 }];
@@ -27,6 +28,7 @@ export function parseAscii(bytes: Uint8Array): FbxRecord[] {
 	while (scanner.next()) {
 		const { kind, line } = scanner;
 		if (++entries > LIMITS.fbxEntries) checkLimit(entries, LIMITS.fbxEntries, `records and values by line ${line}`);
+		if (kind === CLOSE) yield;
 		if (kind === 'name') {
 			last = { name: scanner.text, properties: [], children: [] };
 			open[open.length - 1].record.children.push(last);

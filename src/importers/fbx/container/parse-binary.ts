@@ -4,6 +4,7 @@
 // This one gives the same tree. It holds every length against the file and the limits, and only then fills the arrays.
 import { messageOf, RigError } from '../../../../extensions/diagnostics/rig-error.js';
 import { quote } from '../../../../extensions/util/text.js';
+import type { Work } from '../../../../transforms/base/work.js';
 import { checkLimit, LIMITS } from '../../../codec/limits.js';
 import type { FbxRecord, Tree, Value } from '../babylon.js';
 import { ARRAY_KINDS, type StoredArray, Unpacker } from './arrays.js';
@@ -19,9 +20,12 @@ const BEST_RATIO = 1032;
 const HEAD_BYTES: Record<string, number | undefined> = { C: 1, Z: 1, Y: 2, I: 4, F: 4, D: 8, L: 8, S: 4, R: 4 };
 const ARRAY_HEAD_BYTES = 12;
 
-export function parseBinary(bytes: Uint8Array): Tree {
-	return new BinaryParser(bytes).parse();
+export function* parseBinary(bytes: Uint8Array): Work<Tree> {
+	return yield* new BinaryParser(bytes).parse();
 }
+
+/** Records between two chances to stop. */
+const RECORDS_A_CHANCE = 256;
 
 class BinaryParser {
 	private readonly view: DataView;
@@ -39,13 +43,14 @@ class BinaryParser {
 		this.isLittleEndian = bytes[22] === 0;
 	}
 
-	parse(): Tree {
+	*parse(): Work<Tree> {
 		if (this.bytes.length < HEADER_BYTES) throw this.cutShort('its header');
 		const version = this.word(23);
 		if (version >= WIDE_VERSION) this.width = 8;
-		const nodes = this.readRecords();
+		const nodes = yield* this.readRecords();
 		const unpacker = new Unpacker(this.bytes, this.isLittleEndian);
 		for (const array of this.arrays) {
+			yield;
 			try {
 				array.value.value = unpacker.unpack(array);
 			} catch (error) {
@@ -56,11 +61,12 @@ class BinaryParser {
 		return { version, nodes };
 	}
 
-	private readRecords(): FbxRecord[] {
+	private *readRecords(): Work<FbxRecord[]> {
 		const { bytes, width } = this;
 		const open = [{ end: bytes.length, children: [] as FbxRecord[] }];
-		for (let entries = 0; ; ) {
+		for (let entries = 0, records = 0; ; ) {
 			const at = this.position;
+			if (++records % RECORDS_A_CHANCE === 0) yield at / bytes.length;
 			while (open.length > 1 && at === open[open.length - 1].end) open.pop();
 			const parent = open[open.length - 1];
 			const name = at + 3 * width + 1;

@@ -1,4 +1,5 @@
 import { RigError } from '../../../../extensions/diagnostics/rig-error.js';
+import type { Work } from '../../../../transforms/base/work.js';
 import { checkLimit, LIMITS } from '../../../codec/limits.js';
 import { decodeText, encodingOf, isLfsPointer, LFS_REASON } from '../../../codec/text.js';
 import { isLegacyDocument, type Tree, upgradeLegacyDocument } from '../babylon.js';
@@ -15,12 +16,12 @@ export interface ParsedFbx extends Tree {
 }
 
 /** The tree of records of a binary or ASCII file. Files from before version 6000 get the layout of that version. */
-export function parseFbx(bytes: Uint8Array): ParsedFbx {
+export function* parseFbx(bytes: Uint8Array): Work<ParsedFbx> {
 	checkLimit(bytes.length, LIMITS.fileBytes, 'bytes');
 	if (bytes.length === 0) throw new RigError('FILE_MALFORMED', 'is empty.');
 	if (isLfsPointer(bytes)) throw new RigError('FILE_MALFORMED', LFS_REASON);
 	const isBinary = MAGIC.startsWith(String.fromCharCode(...bytes.subarray(0, MAGIC.length)));
-	const tree = isBinary ? parseBinary(bytes) : parseText(bytes);
+	const tree = isBinary ? yield* parseBinary(bytes) : yield* parseText(bytes);
 	if (isLegacyDocument(tree)) return { ...interpret(() => upgradeLegacyDocument(tree)), isBinary };
 	const missing = ['Objects', 'Connections'].find((name) => !childOf({ children: tree.nodes }, name));
 	if (!missing) return { ...tree, isBinary };
@@ -28,7 +29,7 @@ export function parseFbx(bytes: Uint8Array): ParsedFbx {
 	throw new RigError('FILE_MALFORMED', reason);
 }
 
-function parseText(bytes: Uint8Array): Tree {
+function* parseText(bytes: Uint8Array): Work<Tree> {
 	const encoding = encodingOf(bytes);
 	const head = new TextDecoder(encoding).decode(bytes.subarray(0, HEAD_BYTES));
 	if (head.startsWith(MAGIC.slice(0, -3))) {
@@ -37,7 +38,7 @@ function parseText(bytes: Uint8Array): Tree {
 		throw new RigError('FILE_MALFORMED', reason);
 	}
 	if (!STARTS_AS_RECORDS.test(head)) throw new RigError('FILE_MALFORMED', 'is neither binary nor ASCII FBX.');
-	const nodes = parseAscii(encoding === 'utf-8' ? bytes : new TextEncoder().encode(decodeText(bytes).text));
+	const nodes = yield* parseAscii(encoding === 'utf-8' ? bytes : new TextEncoder().encode(decodeText(bytes).text));
 	const [, major = 7, minor = 4] = /;\s*FBX (\d)\.(\d)/.exec(head) ?? [];
 	const stated = numberOf(childOf({ children: nodes }, 'FBXHeaderExtension', 'FBXVersion'));
 	return { nodes, version: stated ?? Number(major) * 1000 + Number(minor) * 100 };
