@@ -89,13 +89,13 @@ export function setFileOf(document: Document, file: string): void {
 }
 
 /** Runs a step's work on one of several files. What it logs or throws names that file, unless it names another. */
-export function aboutFile<T>(document: Document, file: string | undefined, work: () => T): T {
+export function* aboutFile<T>(document: Document, file: string | undefined, work: Work<T>): Work<T> {
 	const logger = document.getLogger();
 	const forward = (said: Diagnostic) =>
 		logDiagnostic(logger, createDiagnostic(said.code, said.severity, phraseOf(said), { file, ...said }));
 	document.setLogger(new DiagnosticLogger(forward));
 	try {
-		return work();
+		return yield* work;
 	} catch (error) {
 		throw inFile(error, file);
 	} finally {

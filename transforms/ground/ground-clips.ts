@@ -10,7 +10,7 @@ import { quote, quoteAll } from '../../extensions/util/text.js';
 import { ChangeMeter, type ClipChange } from '../animation/clip-change.js';
 import { aBoolean, aNumber, type OptionSchemas } from '../base/options.js';
 import { type Diagnosed, defineTransform, type Reporting } from '../base/transform.js';
-import { mapWork, type Work } from '../base/work.js';
+import { between, mapWork, type Work } from '../base/work.js';
 import { type Sinking, SinkingMeter } from '../limbs/sinking.js';
 import { thin } from '../measure/instants.js';
 import { compileClip } from '../rig/clip.js';
@@ -142,7 +142,7 @@ class Grounder {
 		if (shift !== 0) liftClip(document, model, support, animation, shift);
 
 		yield 0.2;
-		const lock = this.locksFeet ? this.lock(animation, motionNow(), label) : null;
+		const lock = this.locksFeet ? yield* between(0.2, 0.7, this.lock(animation, motionNow(), label)) : null;
 		yield 0.7;
 		const afterShift = shift === 0 ? stand.offFloor : stand.spread;
 		const offFloor = lock ? (findStandLevel(motionNow().record())?.offFloor ?? 0) : afterShift;
@@ -151,8 +151,8 @@ class Grounder {
 		return { name, shift, offFloor, sunk, lock };
 	}
 
-	private lock(animation: Animation, motion: LegMotion, label: string): GroundedClip['lock'] {
-		const lock = lockClip(this.document, animation, motion);
+	private *lock(animation: Animation, motion: LegMotion, label: string): Work<GroundedClip['lock']> {
+		const lock = yield* lockClip(this.document, animation, motion);
 		if (!lock) return null;
 		const findings = [
 			lock.missed > PLAIN.missed * this.support.legLength &&

@@ -1,6 +1,7 @@
 // Plants a clip's feet by its own contacts, and writes the legs' new keys.
 import type { Animation, Document } from '@gltf-transform/core';
 import { vec3 } from 'gl-matrix';
+import type { Work } from '../base/work.js';
 import { createTimes, setTrack } from '../edit/channels.js';
 import { DEEPEST, type Footfall, findContacts, isDownAt, stepOf } from '../limbs/contacts.js';
 import { Gait, listGaitTimes, type Walker } from '../limbs/gait.js';
@@ -66,7 +67,7 @@ export interface Lock {
 }
 
 /** Undefined for a clip whose feet need nothing. */
-export function lockClip(document: Document, animation: Animation, motion: LegMotion): Lock | undefined {
+export function* lockClip(document: Document, animation: Animation, motion: LegMotion): Work<Lock | undefined> {
 	const { rig, walker, times, steps } = motion;
 	const { legs, carrier, tethers, legLength } = walker;
 	const gait = motion.record();
@@ -86,7 +87,7 @@ export function lockClip(document: Document, animation: Animation, motion: LegMo
 		return pose;
 	};
 	const first = new Pose(rig).set({ clip: motion.clip });
-	const sampled = samplePoses(times, plantedAt, {
+	const sampled = yield* samplePoses(times, plantedAt, {
 		placed: [carrier, ...tethers.keys()],
 		turned: [...new Set(legs.flatMap(({ joints }) => joints))],
 		unitOf: (node) => largestScale(first.parentWorld(node)) / legLength,

@@ -6,6 +6,7 @@
 import type { Animation, Document } from '@gltf-transform/core';
 import { vec3 } from 'gl-matrix';
 import { warn } from '../../extensions/diagnostics/diagnostic.js';
+import type { Work } from '../base/work.js';
 import { type Footfall, findContacts, stepOf } from '../limbs/contacts.js';
 import { Gait, level, listGaitTimes, type Walker } from '../limbs/gait.js';
 import { Planting } from '../limbs/planting.js';
@@ -53,13 +54,15 @@ export function carry({ turn, scale }: Pick<Walkers, 'turn' | 'scale'>, up: Vect
 }
 
 /** `poseAt` gives the source's and the target's pose at a time. Undefined for a clip in which no foot is planted. */
-export function lockFeet(
+export function* lockFeet(
 	{ source, target, turn, scale }: Walkers,
 	keyTimes: readonly number[],
 	poseAt: (time: number) => [Pose, Pose],
-): FootLock | undefined {
+): Work<FootLock | undefined> {
 	const [theirs, ours] = [new Gait(source), new Gait(target)];
-	for (const time of listGaitTimes(keyTimes)) {
+	const times = listGaitTimes(keyTimes);
+	for (const [index, time] of times.entries()) {
+		yield index / times.length;
 		const [played, posed] = poseAt(time);
 		theirs.record(played, time);
 		ours.record(posed, time);

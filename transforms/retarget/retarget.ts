@@ -9,6 +9,8 @@ import { NamePool, quote } from '../../extensions/util/text.js';
 import { listClipNames, nameAddedClips, nameOwnClips } from '../animation/name-clips.js';
 import { aBoolean, aDocument, aNumber, listOf, type OptionSchemas } from '../base/options.js';
 import { aboutFile, type Diagnosed, defineTransform, fileOf, type Outcome, type Reporting } from '../base/transform.js';
+import type { Work } from '../base/work.js';
+import { mapWork } from '../base/work.js';
 import type { BoneMap } from '../bones/bone-names.js';
 import { SinkingMeter } from '../limbs/sinking.js';
 import { CLIP_SELECTION, type ClipSelection, selectInSources } from '../rig/select-clips.js';
@@ -107,11 +109,11 @@ interface Plan {
 	taken: Omit<RetargetedSource, 'file' | 'clips'>;
 }
 
-function run(document: Document, options: RetargetOptions): Outcome<RetargetReport> {
+function* run(document: Document, options: RetargetOptions): Work<Outcome<RetargetReport>> {
 	const chosen = selectInSources(listSources(options), options.clips);
 	// All are planned before any is added, since the target's clips have a say in its floor.
-	const plans = chosen.map(({ source, clips }) =>
-		aboutFile(document, options.sources && fileOf(source), () => plan(document, source, clips, options)),
+	const plans = yield* mapWork(chosen, ({ source, clips }) =>
+		aboutFile(document, options.sources && fileOf(source), plan(document, source, clips, options)),
 	);
 	const names = options.sources
 		? nameAddedClips(document, chosen, options.nameFromFile)
@@ -147,15 +149,17 @@ function listSources({ source, sources }: RetargetOptions): Document[] {
 	return all;
 }
 
-function plan(document: Document, source: Document, animations: Animation[], options: RetargetOptions): Plan {
+function* plan(document: Document, source: Document, animations: Animation[], options: RetargetOptions): Work<Plan> {
 	const match = matchRigs(source, document, options.boneMap);
 	if (match.creatures) {
-		const { clips, ...taken } = planCreature(match.creatures, match.chains, animations, options);
+		const { clips, ...taken } = yield* planCreature(match.creatures, match.chains, animations, options);
 		return { clips, taken: { ...taken, map: match.map } };
 	}
 	const face = findFaceNodes(source);
 	const apart = new Set(listFaceNodes(face));
-	const planned = lacksBody(source) ? planNoBones(match, animations) : planBones(match, animations, apart, options);
+	const planned = lacksBody(source)
+		? planNoBones(match, animations)
+		: yield* planBones(match, animations, apart, options);
 	if (apart.size > 0) playFace(document, face, planned.clips);
 	if (planned.clips.some(({ tracks }) => tracks.length === 0))
 		throw new RigError('USAGE', 'a clip has only expressions or a gaze, and the target can show none of them.', {
@@ -180,9 +184,9 @@ export function transferOf({ rigs, chains }: Match, floor?: number): Transfer {
 	return new Transfer(from, to, floor, chains);
 }
 
-function planBones(match: Match, animations: Animation[], apart: Set<Node>, options: RetargetOptions): Plan {
+function* planBones(match: Match, animations: Animation[], apart: Set<Node>, options: RetargetOptions): Work<Plan> {
 	const transfer = transferOf(match, options.floor);
-	const clips = transferClips(transfer, animations, { ...options, apart });
+	const clips = yield* transferClips(transfer, animations, { ...options, apart });
 	const floor = { ...transfer.floors.target, ...(options.lockFeet && { height: transfer.walkers.target.floor }) };
 	const taken = {
 		bones: transfer.drives.size,

@@ -1,10 +1,16 @@
 // Plays a source clip on the target, and records its tracks.
+
+import type { Work } from '../base/work.js';
+import { between } from '../base/work.js';
 import { largestScale } from '../math/matrix.js';
 import { degreesBetween } from '../math/rotation.js';
 import type { Clip } from '../rig/clip.js';
 import { Pose } from '../rig/pose.js';
 import { type FootLock, lockFeet, type Walkers } from './foot-lock.js';
 import { listStartTimes, type SampledTrack, samplePoses } from './sample-poses.js';
+
+/** Of a clip's time, as a rule, for finding where the feet are planted. */
+const LOCKING_SHARE = 0.35;
 
 /** How one clip poses the target. */
 export interface Performance {
@@ -23,14 +29,21 @@ export interface Performance {
 }
 
 /** With `walkers`, the feet are planted. */
-export function sampleClip(
+export function* sampleClip(
 	clip: Clip,
 	performance: Performance,
 	walkers?: Walkers,
-): { times: number[]; tracks: SampledTrack[]; lock?: FootLock } {
+): Work<{ times: number[]; tracks: SampledTrack[]; lock?: FootLock }> {
 	const { pose, reference, size, placed, poseAt, finish } = performance;
 	const startTimes = listStartTimes(clip);
-	const lock = walkers && lockFeet(walkers, startTimes, (time) => [poseAt(time, 1), pose]);
+	const share = walkers ? LOCKING_SHARE : 0;
+	const lock =
+		walkers &&
+		(yield* between(
+			0,
+			share,
+			lockFeet(walkers, startTimes, (time) => [poseAt(time, 1), pose]),
+		));
 	const sampleAt = (time: number): Pose => {
 		poseAt(time, lock?.stride ?? 1);
 		lock?.planting.apply(pose, time);
@@ -46,5 +59,5 @@ export function sampleClip(
 		(node) => performance.turned.has(node) || placed.includes(node) || isHeld(node),
 	);
 	const unitOf = (node: number) => largestScale(reference.parentWorld(node)) / size;
-	return { ...samplePoses(startTimes, sampleAt, { placed, turned, unitOf }), lock };
+	return { ...(yield* between(share, 1, samplePoses(startTimes, sampleAt, { placed, turned, unitOf }))), lock };
 }

@@ -1,5 +1,6 @@
 // Records a pose that is known as a function of time as linear tracks, which share their times.
 import { vec3 } from 'gl-matrix';
+import type { Work } from '../base/work.js';
 import { degreesBetween } from '../math/rotation.js';
 import { listKeyTimes } from '../measure/instants.js';
 import type { Clip } from '../rig/clip.js';
@@ -65,11 +66,11 @@ export interface Recording {
 	steps?: boolean;
 }
 
-export function samplePoses(
+export function* samplePoses(
 	startTimes: readonly number[],
 	poseAt: (time: number) => Pose,
 	{ placed, turned, unitOf, steps }: Recording,
-): { times: number[]; tracks: SampledTrack[] } {
+): Work<{ times: number[]; tracks: SampledTrack[] }> {
 	const tracks = [
 		...placed.map((node) => ({ node, path: 'translation' as const, width: 3, values: new Float32Array() })),
 		...turned.map((node) => ({ node, path: 'rotation' as const, width: 4, values: new Float32Array() })),
@@ -108,7 +109,8 @@ export function samplePoses(
 	};
 
 	let from = keep(sampleAt(startTimes[0]));
-	for (const time of startTimes.slice(1)) {
+	for (const [index, time] of startTimes.slice(1).entries()) {
+		yield index / startTimes.length;
 		const pending = [sampleAt(time)];
 		for (let to = pending.pop(); to; to = pending.pop()) {
 			const half = Math.fround((from.time + to.time) / 2);

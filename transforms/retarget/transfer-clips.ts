@@ -5,6 +5,7 @@ import { warn } from '../../extensions/diagnostics/diagnostic.js';
 import { phrase, step } from '../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { getOrCreate } from '../../extensions/util/collections.js';
+import { mapWork, type Work } from '../base/work.js';
 import { addTrack, createTimes, type NewTrack } from '../edit/channels.js';
 import type { Walker } from '../limbs/gait.js';
 import { type Clip, compileClip } from '../rig/clip.js';
@@ -73,11 +74,11 @@ export function bodyOf(rig: MappedRig): Body {
 }
 
 /** The tracks of the source's nodes in `apart` are another step's, and are passed over in silence. */
-export function transferClips(
+export function* transferClips(
 	transfer: Transfer,
 	animations: readonly Animation[],
 	{ lockFeet = false, lockHands = false, apart = new Set<Node>() } = {},
-): PlannedClip[] {
+): Work<PlannedClip[]> {
 	const { source, target } = transfer;
 	const clips = animations.map((animation) => {
 		const clip = compileClip(source.rig, animation);
@@ -86,9 +87,9 @@ export function transferClips(
 	});
 	const hands = lockHands ? new HandLock(transfer) : undefined;
 	const walkers = lockFeet ? transfer.walkers : undefined;
-	const planned = clips.map((clip, index) => {
+	const planned = yield* mapWork(clips, function* (clip, index) {
 		const played = { ...clip, tracks: clip.tracks.filter((track) => source.plays(track)) };
-		return planClip(animations[index], { played, shown: clip }, perform(transfer, played, hands), walkers);
+		return yield* planClip(animations[index], { played, shown: clip }, perform(transfer, played, hands), walkers);
 	});
 	if (hands && hands.missed > PLAIN_GAP * target.legLength) {
 		const gap = Number(hands.missed.toPrecision(2));
@@ -131,12 +132,12 @@ function perform(transfer: Transfer, clip: Clip, hands?: HandLock): Performance 
 }
 
 /** Turns are read from the tracks that are `played`. Contacts are read from all, since a scaled foot may reach the floor. */
-export function planClip(
+export function* planClip(
 	original: Animation,
 	{ played, shown }: Record<'played' | 'shown', Clip>,
 	performance: Performance,
 	walkers?: Walkers,
-): PlannedClip {
+): Work<PlannedClip> {
 	const isScaled = shown.tracks.some((track) => track.path === 'scale' && !played.tracks.includes(track));
 	let scaled: Pose | undefined;
 	const poseAt = (time: number, stride: number) => {
@@ -145,7 +146,7 @@ export function planClip(
 		return scaled.set({ clip: shown, time });
 	};
 	const read = walkers && isScaled ? { ...performance, poseAt } : performance;
-	const { times, tracks: sampled, lock } = sampleClip(played, read, walkers);
+	const { times, tracks: sampled, lock } = yield* sampleClip(played, read, walkers);
 	const tracks = sampled.map(({ node, path, values }) => ({
 		node: performance.pose.rig.nodes[node],
 		path,

@@ -87,7 +87,7 @@ function* planSort(document: Document, options: SortWeightsOptions): Work<Planne
 	};
 	const refitter = options.refit ? new Refitter(RigSnapshot.sharing(document)) : undefined;
 	const skinned = listPrimitives(document).filter((primitive) => listInfluenceSets(primitive).length > 0);
-	const jobs = planSorting(skinned, settings, refitter);
+	const jobs = yield* planSorting(skinned, settings, refitter);
 	const lossy = jobs.filter(({ sorted }) => sorted.trimmed + sorted.rounded > 0);
 	const before = lossy.length > 0 ? (refitter?.model ?? RigSnapshot.sharing(document)) : undefined;
 	const unmeasured = before ? listUnmeasured(before, lossy) : [];

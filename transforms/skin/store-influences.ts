@@ -1,6 +1,7 @@
 // Sorts the influences once for all primitives that share them, and replaces only the accessors whose values changed.
 import type { Accessor, Document, Primitive, TypedArray } from '@gltf-transform/core';
 import { groupBy } from '../../extensions/util/collections.js';
+import { finish, mapEach, type Work } from '../base/work.js';
 import { accessorLike, IdentityKeys, replaceAttribute } from '../edit/data.js';
 import { areEqual } from '../math/matrix.js';
 import { onceFor } from '../rig/constant.js';
@@ -15,12 +16,16 @@ export interface SortJob {
 	sorted: SortedInfluences;
 }
 
-export function planSorting(skinned: readonly Primitive[], settings: SortSettings, refitter?: Refitter): SortJob[] {
+export function* planSorting(
+	skinned: readonly Primitive[],
+	settings: SortSettings,
+	refitter?: Refitter,
+): Work<SortJob[]> {
 	const keys = new IdentityKeys();
 	const sharers = groupBy(skinned, (primitive) =>
 		keys.of([...listInfluenceSets(primitive).flatMap(Object.values), ...(refitter?.dependenciesOf(primitive) ?? [])]),
 	);
-	return [...sharers.values()].map((primitives) => {
+	return yield* mapEach([...sharers.values()], (primitives) => {
 		const sets = listInfluenceSets(primitives[0]);
 		const fitter = refitter?.fitterFor(primitives[0], sets.length * 4);
 		const sort = () => sortInfluences(sets, settings, fitter);
@@ -32,7 +37,7 @@ export function planSorting(skinned: readonly Primitive[], settings: SortSetting
 
 /** Sorts and normalises, with no limit and no measurement. */
 export function sortPrimitives(document: Document, skinned: readonly Primitive[]): void {
-	for (const job of planSorting(skinned, { limit: Infinity, minWeight: 0 })) storeSorted(document, job);
+	for (const job of finish(planSorting(skinned, { limit: Infinity, minWeight: 0 }))) storeSorted(document, job);
 }
 
 /** For arrays of one type. Comparing their bytes four at a time is much faster, and settles most. */

@@ -101,6 +101,7 @@ function* planStrict(document: Document, options: StrictSkinsOptions): Work<Plan
 		settings,
 	);
 	const apply = function* (judge: Judge): Work<Outcome<StrictSkinsReport>> {
+		yield;
 		const changes = applyPlans(document, plans, before, settings);
 		if (conflicts.length === 0) return { ...changes, conflicts, deviation: null };
 		const deviation = yield* judge(() =>

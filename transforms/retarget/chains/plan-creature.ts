@@ -4,6 +4,7 @@ import { vec3 } from 'gl-matrix';
 import type { DiagnosticCode } from '../../../extensions/diagnostics/codes.js';
 import { warn } from '../../../extensions/diagnostics/diagnostic.js';
 import { quoteAll } from '../../../extensions/util/text.js';
+import { mapWork, type Work } from '../../base/work.js';
 import { listSampleTimes } from '../../measure/instants.js';
 import { type Clip, compileClip, reachFrom, type Track } from '../../rig/clip.js';
 import { Pose } from '../../rig/pose.js';
@@ -29,22 +30,22 @@ export interface CreatureOptions {
 	floor?: number;
 }
 
-export function planCreature(
+export function* planCreature(
 	[from, to]: [Anatomy, Anatomy],
 	chains: readonly ChainPair[],
 	animations: readonly Animation[],
 	{ lockFeet, lockHands, floor }: CreatureOptions,
-): { clips: PlannedClip[]; bones: number; scale: number; source: RetargetedRig; target: RetargetedRig } {
+): Work<{ clips: PlannedClip[]; bones: number; scale: number; source: RetargetedRig; target: RetargetedRig }> {
 	const transfer = new CreatureTransfer(from, to, chains, floor);
 	const { document } = to.tree;
 	const { rig, hub } = from.tree;
 	const compiled = animations.map((animation) => compileClip(rig, animation));
 	const walkers = lockFeet && transfer.target.legs.length > 0 ? transfer : undefined;
-	const clips = compiled.map((clip, index) => {
+	const clips = yield* mapWork(compiled, function* (clip, index) {
 		// A scale above the hub sets the rig's size, and counts. One on a bone would bend what is read from it.
 		const tracks = clip.tracks.filter(({ node, path }) => path !== 'scale' || !rig.contains(hub, node));
 		const played = { ...clip, tracks };
-		return planClip(animations[index], { played, shown: clip }, transfer.perform(played), walkers);
+		return yield* planClip(animations[index], { played, shown: clip }, transfer.perform(played), walkers);
 	});
 	if (walkers) warnOfLocks(document, walkers, clips);
 	else if (lockFeet) warn(document, 'FEET_NOT_LOCKED', 'No foot is planted, since no pair of legs has three joints.');

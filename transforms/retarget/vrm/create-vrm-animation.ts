@@ -105,7 +105,7 @@ function* fill(document: Document, source: Document, options: VrmAnimationOption
 	if (copyright) root.getAsset().copyright = copyright;
 
 	const face = findFaceNodes(source);
-	const body = lacksBody(source) ? undefined : createBody(document, scene, source, animations, face, options);
+	const body = lacksBody(source) ? undefined : yield* createBody(document, scene, source, animations, face, options);
 	const planned = body?.clips ?? planWithoutBody(animations);
 	const places = [...(body?.places ?? []), ...copyFace(document, scene, face, planned)];
 	createAnimationBlock(document, places, carryGazeOffset(source, body?.stance, body?.scale));
@@ -134,7 +134,7 @@ function findStance(source: Document, boneMap?: HumanoidMap): Stance {
 	return new Stance(body, findReference(body));
 }
 
-function createBody(
+function* createBody(
 	document: Document,
 	scene: Scene,
 	source: Document,
@@ -157,7 +157,7 @@ function createBody(
 	const humanoid = new Map([...nodes].map(([bone, node]) => [bone, rig.indexOf(node)]));
 	const body = bodyOf({ document, rig, humanoid });
 	const transfer = new Transfer(stance, new Stance(body, { from: 'rest-pose', pose: copyPose(body.rest) }), floor);
-	const clips = transferClips(transfer, animations, { apart: new Set(listFaceNodes(face)) });
+	const clips = yield* transferClips(transfer, animations, { apart: new Set(listFaceNodes(face)) });
 	const places: Places = [...nodes].map(([bone, node]) => [['humanoid', 'humanBones', vrmNameOf(bone)], node]);
 	return { stance, scale, clips, places, taken: describeRig(stance, transfer.floors.source) };
 }
