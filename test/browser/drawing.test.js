@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import {
+	EXTMeshGPUInstancing,
 	KHRLightsPunctual,
 	KHRMaterialsVariants,
 	KHRNodeVisibility,
@@ -18,7 +19,7 @@ import { pipes, sleeveOnOtherNames } from '../support/pipes.js';
 import { ReadBack } from '../support/read-back.js';
 import { accessor } from '../support/rigs.js';
 import { COLOURS, coloursIn, is, ktx2Of, rgba, Swatches } from '../support/swatches.js';
-import { BIN, folderOf, paste, saveByRename, spawnViewer } from '../support/viewer.js';
+import { folderOf, paste, saveByRename, serve } from '../support/viewer.js';
 
 const { show, visit } = useSharedViewer();
 const [POINTS, LINES, TRIANGLES] = [0, 1, 4];
@@ -168,12 +169,18 @@ it('switches material variants, and keeps the choice in the address and through 
 	};
 	map(swatches.add('red'), [winter, 'cyan'], [night, 'blue']);
 	const plain = swatches.add('green');
+	const copies = swatches.document.createExtension(EXTMeshGPUInstancing).createInstancedMesh();
+	copies.setAttribute('TRANSLATION', accessor(swatches.document, 'VEC3', [0, 0, 0, 0, 1.2, 0]));
+	plain.node.setExtension('EXT_mesh_gpu_instancing', copies);
 	map(plain, [night, 'magenta']);
 	const viewer = await show('variants.glb', await swatches.toGlb());
 	const command = await viewer.text('#export pre');
 	expect(await coloursOf(viewer)).toEqual(['red', 'green']);
 	await viewer.choose('Variant', 'Night <b>');
-	expect(await coloursOf(viewer)).toEqual(['blue', 'magenta']);
+	const dark = await viewer.picture();
+	expect(coloursIn(dark)).toEqual(['blue', 'magenta']);
+	// The second square is two GPU instances.
+	expect(dark.where(is('magenta')).count).toBeGreaterThan(2 * dark.where(is('blue')).count);
 	await viewer.choose('Variant', 'Winter');
 	expect(await coloursOf(viewer)).toEqual(['cyan', 'green']);
 	expect(await viewer.text('#export pre')).toBe(command);
@@ -210,6 +217,8 @@ it('plays pointers to nodes, weights, materials, textures and visibility, and re
 		materials[1].pbrMetallicRoughness.baseColorTexture.extensions = { KHR_texture_transform: { scale: [0.45, 1] } };
 	});
 	const viewer = await show('pointers.glb', glb);
+	// The camera would rise with the squares.
+	await viewer.click('button', 'Follow');
 	const rest = await viewer.picture();
 	expect(coloursIn(rest)).toEqual(['red', 'green', 'yellow']);
 	expect(await viewer.text('#export')).toContain(
@@ -231,6 +240,7 @@ it('plays pointers to nodes, weights, materials, textures and visibility, and re
 		const side = Math.sqrt(before.count);
 		expect((before.y - after.y) / side, colour).toBeCloseTo(0.52, 1);
 	}
+	await viewer.click('button', 'Follow');
 });
 
 it("plays pointers to a camera and a light, and can switch the file's lights off", async () => {
@@ -308,14 +318,19 @@ it('takes --attach and --bone-map, follows a changed map, and exports what its c
 	const boneMap = save(path('map.json'), { J0: 'LeftUpperArm', J1: 'LeftLowerArm' });
 	const flags = ['--attach', `${path('hat.glb')}=RightHand`, '--bone-map', boneMap];
 	const inputs = [path('mannequin.glb'), path('sleeve.glb')];
-	const { address } = await spawnViewer(BIN, [...inputs, ...flags, '--no-open']);
-	const viewer = await visit({ address, isOpen: true }, SMALL);
+	const attach = [{ file: path('hat.glb'), node: 'RightHand' }];
+	const viewer = await visit(await serve(inputs, { attach, boneMap }), SMALL);
 	expect(await viewer.text('#panel')).toContain('hat.glbAttached to RightHand');
 	const left = (await viewer.picture()).where(is('cyan'));
 	expect(left.count).toBeGreaterThan(100);
 
+	const reloaded = viewer.page.waitForResponse('**/api/show');
 	saveByRename(boneMap, { J0: 'RightUpperArm', J1: 'RightLowerArm' });
-	await viewer.until(async () => (await viewer.picture()).where(is('cyan')).x).toBeLessThan(left.x - 10);
+	await reloaded;
+	await viewer.settle();
+	const right = (await viewer.picture()).where(is('cyan'));
+	expect(right.count).toBeGreaterThan(100);
+	expect(right.x).toBeLessThan(left.x - 10);
 	const command = await viewer.text('#export pre');
 	expect(command).toBe(`gltf-rig build ${[...inputs, ...flags].join(' ')} -o mannequin.build.glb`);
 	expect(paste(command).glb.equals((await viewer.export()).glb)).toBe(true);

@@ -80,7 +80,13 @@ it.each([
 		expect((await viewer.picture()).where((r, g, b) => b > r + 50 && g > r + 20).count).toBeGreaterThan(3000);
 		expect((await viewer.export()).glb.equals(command)).toBe(true);
 		const licences = await (await fetch(`${address}licences.txt`)).text();
-		for (const name of ['three', '@dimforge/rapier3d-compat', '@gltf-transform/core'])
+		for (const name of [
+			'three',
+			'@dimforge/rapier3d-compat',
+			'@pixiv/three-vrm-materials-mtoon',
+			'Basis Universal',
+			'@gltf-transform/core',
+		])
 			expect(licences).toContain(`${name} `);
 	},
 );
