@@ -120,7 +120,7 @@ function declareExtensions(
 			notify(
 				'EXTENSION_UNDECLARED',
 				found[0]?.pointer ?? '/extensionsRequired',
-				`${quote(name)} is missing from extensionsUsed. It is read all the same.`,
+				`${quote(name)} is missing from extensionsUsed. It is read anyway.`,
 			);
 		if (classes.has(name)) {
 			for (const block of found) block.object();

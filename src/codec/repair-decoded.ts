@@ -50,11 +50,7 @@ function noticeWrongBounds({ jsonDoc: { json }, accessors }: ReaderContext, noti
 		const actual = listBounds(accessors[index]);
 		if ([...min, ...max].every((bound, k) => Math.abs(bound - actual[k]) <= 1e-5 * Math.max(1, Math.abs(actual[k]))))
 			continue;
-		notify(
-			'ACCESSOR_BOUNDS',
-			`/accessors/${index}`,
-			'its min and max do not match its data. They are worked out anew.',
-		);
+		notify('ACCESSOR_BOUNDS', `/accessors/${index}`, 'its min and max do not match its data. They are recomputed.');
 	}
 }
 

@@ -23,7 +23,7 @@ it('has the current pages, and no others', () => {
 });
 
 it('has an example for each function and class, and a description of each member', () => {
-	expect(gaps.filter((gap) => !gap.startsWith('shipping.Reversed.'))).toEqual([]);
+	expect(gaps).toEqual([]);
 });
 
 it('lists every export in its index', () => {

@@ -25,7 +25,9 @@ const MOST_OF_AREA = 2 / 3;
 
 /** Meshes, by their names in A, of which something points the other way in B. */
 export interface Reversed {
+	/** The meshes with reversed triangles. */
 	triangles: string[];
+	/** The meshes with reversed normals. */
 	normals: string[];
 }
 
