@@ -75,7 +75,7 @@ function createSkeleton(document: Document, joints: readonly Joint[]): Node[] {
 
 function takeUnit(document: Document, figure: Figure, { name: file }: ImportSource): number {
 	const { name, metres, part, length } = guessUnit(figure);
-	const finding = `lengths are taken to be in ${name}, which makes the ${part} ${Number(length.toPrecision(3))} m long.`;
+	const finding = `lengths are assumed to be in ${name}, which makes the ${part} ${Number(length.toPrecision(3))} m long.`;
 	const text = phrase`${finding} For another unit, run ${step('readBvh')} with ${option('scale')}, which is now ${metres}.`;
 	note(document, 'BVH_UNIT_ASSUMED', text, { file });
 	return metres;
@@ -97,10 +97,10 @@ function standUp(document: Document, guess: UpAxes, given: UpAxis | undefined, {
 	const other = frames === 'y' ? 'z' : 'y';
 	const advice = phrase`If it is ${other.toUpperCase()}, run ${step('readBvh')} with ${option('up', other)}.`;
 	if (guess.isUncertain) {
-		const finding = `${frames.toUpperCase()} is taken to be up, as in the offsets, and the body then lies in every frame.`;
+		const finding = `${frames.toUpperCase()} is assumed to be up, as in the offsets, but the body is then lying down in every frame.`;
 		warn(document, 'UP_AXIS_ASSUMED', phrase`${finding} ${advice}`, { file });
 	} else if (frames === 'z')
-		note(document, 'BVH_AXES_TURNED', phrase`Z is taken to be up, and is turned to Y. ${advice}`, { file });
+		note(document, 'BVH_AXES_TURNED', phrase`Z is assumed to be up, and is rotated to Y. ${advice}`, { file });
 }
 
 function* createClip(

@@ -268,7 +268,7 @@ describe('commands', () => {
 	it('convert takes a scale, and only for BVH', async () => {
 		const path = scratch();
 		const { err } = await runOk('convert', save(path('arm.BVH'), ARM), '-o', path('a.glb'));
-		expect(err).toMatch(/taken to be in metres.*--scale/);
+		expect(err).toMatch(/assumed to be in metres.*--scale/);
 		await runOk('convert', path('*.bvh'), '--scale', '0.5', '-o', path('out'));
 		expectSameBytes(readFileSync(path('out/arm.glb')), (await convert(ARM, { scale: 0.5 })).glb);
 		const other = await run('convert', fixture('hat'), '--scale', '2', '-o', path('b.glb'));
