@@ -1,3 +1,5 @@
+// Applies an affine matrix to each vertex of a primitive. Positions take all of it, displacements and tangents its
+// linear part, and normals its normal matrix.
 import type { Primitive, PrimitiveTarget } from '@gltf-transform/core';
 import { lengthAt, normalMatrixInto, transformInto } from '../math/matrix.js';
 import { valuesOf } from './accessors.js';

@@ -1,3 +1,6 @@
+// The matrices that rebind a skin's vertices to another bind pose. Where a vertex's joints agree, the weighted blend of
+// their offsets is exact. Elsewhere an affine matrix is fitted by least squares over a set of poses, through 3 × 3
+// normal equations that are pulled slightly toward that blend.
 import { solveSymmetric } from '../math/matrix.js';
 import type { VertexMatrices } from '../rig/carry.js';
 import { blendInto, type Influences } from '../rig/influences.js';

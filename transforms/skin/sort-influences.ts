@@ -1,3 +1,6 @@
+// Puts each vertex's influences in order. A kernel first takes the ordinary vertices in bulk. Each of the others is
+// gathered from all sets, has its repeated joints added up, and is sorted, trimmed or refitted to the limit, and
+// rounded.
 import { valuesOf } from '../rig/accessors.js';
 import type { InfluenceSet } from '../rig/influences.js';
 import type { WeightFitter } from './fit-weights.js';
