@@ -14,6 +14,8 @@ import { inCesium, inStudio, inViewer } from './pictures/cameras.mjs';
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const DRESSED = ['Jeans.glb', 'Boots.glb', 'Coat.glb', 'Hat.glb'];
 
+const listFixtures = (...names) => names.map((name) => `fixtures/${name}.glb`);
+
 /** By its path in docs/, how each picture is taken. One in guides/ is taken where that guide has been followed. */
 const PICTURES = {
 	'guides/mixamo': inStudio([
@@ -35,14 +37,31 @@ const PICTURES = {
 	),
 	'guides/cesium': inCesium(),
 	'guides/pipeline': inViewer(['--compare', 'build/full.glb', 'build/low.glb']),
-	viewer: inViewer(
-		['mannequin', 'coat', 'hat', 'ponytail'].map((name) => `fixtures/${name}.glb`),
-		async (page) => {
-			await page.getByRole('button', { name: 'Skeleton', exact: true }).click();
-			await page.getByRole('slider', { name: 'Belly' }).fill('0.3');
-			await page.getByRole('slider', { name: 'Time' }).fill('0.27');
-		},
-	),
+	viewer: inViewer(listFixtures('mannequin', 'coat', 'hat', 'ponytail'), async (page) => {
+		await page.getByRole('button', { name: 'Skeleton', exact: true }).click();
+		await page.getByRole('slider', { name: 'Belly' }).fill('0.3');
+		await page.getByRole('slider', { name: 'Time' }).fill('0.27');
+	}),
+	'viewer-retarget': inViewer(listFixtures('catalog/clips/dance', 'mannequin', 'coat', 'ponytail'), async (page) => {
+		await page.getByRole('tab', { name: 'Retarget' }).click();
+		await page.getByRole('button', { name: /LeftUpperArm/ }).click();
+		await page.getByRole('slider', { name: 'Time' }).fill('0.3');
+		await page.getByLabel('Source', { exact: true }).scrollIntoViewIfNeeded();
+		await page.locator('#picture').press('+');
+	}),
+	'viewer-poke': inViewer(listFixtures('mannequin', 'coat'), async (page) => {
+		await page.goto(`${page.url().split('#')[0]}#hide=none&limit=1&panel=Fit&orbit=1.25,1.6,1.45,0,1.25,0,35`);
+		await page.getByRole('button', { name: /^Worst instant/ }).click();
+	}),
+	'viewer-optimize': inViewer(listFixtures('mannequin', 'coat', 'hat', 'ponytail'), async (page) => {
+		await page.goto(
+			`${page.url().split('#')[0]}#panel=Optimize&optimize=atlas=true&optimize=triangles=1200&wireframe=true`,
+		);
+		await page.getByRole('table').waitFor();
+		await page.getByText('Options of optimize').click();
+		await page.getByRole('slider', { name: 'Time' }).fill('0.1');
+		for (const key of '++') await page.locator('#picture').press(key);
+	}),
 };
 
 async function takePicture(browser, name) {

@@ -51,8 +51,9 @@ function readTryout(request: JsonField): TryoutRequest {
 			.at('options', 'body')
 			.items()
 			.map((name) => name.string());
+	const ticket = request.get('ticket').optional()?.string() ?? '';
 	const source = request.get('source').optional()?.number();
-	return { ...readOutfit(request), ...readPosing(request), command, options, source };
+	return { ...readOutfit(request), ...readPosing(request), command, options, source, ticket };
 }
 
 function listClips(outline: Outline | undefined): string[] {
@@ -103,6 +104,7 @@ export function createHandlers(library: Library, isComparing: boolean, signal: A
 			return { report: file ? await checkFile(file, skeleton, library.options) : { findings: [] }, models: [] };
 		},
 		tryout: async (request, cancelled) => tryouts.run(readTryout(request), cancelled),
+		progress: async (request) => ({ report: tryouts.progress.get(request.get('ticket').string()) ?? {}, models: [] }),
 		compare: () => compare(library, preview),
 	};
 }

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { BoneMap } from '../../../transforms/bones/match-names.js';
-import { parseBoneMap } from '../../codec/value-formats.js';
+import { isHumanoidMap } from '../../../transforms/retarget/humanoid-map.js';
+import { parseHumanoidMap } from '../../codec/value-formats.js';
 import { readTextFile } from '../../io/files.js';
 import type { JobOptions } from '../../jobs/options.js';
 import { asArgument } from './find-files.js';
@@ -17,6 +18,8 @@ export class Merging {
 	error?: string;
 	/** Changes with the bone map's file. */
 	version = '';
+	/** The bone map is one that `retarget --print-map` printed, which no merge takes. */
+	private isForRetarget = false;
 
 	constructor(private readonly given: MergingOptions = {}) {}
 
@@ -26,10 +29,21 @@ export class Merging {
 		if (path === undefined || version === this.version) return;
 		this.version = version;
 		try {
-			[this.boneMap, this.error] = [await readTextFile(path, parseBoneMap), undefined];
+			const map = await readTextFile(path, parseHumanoidMap);
+			[this.boneMap, this.isForRetarget, this.error] = isHumanoidMap(map)
+				? [{}, true, undefined]
+				: [map, false, undefined];
 		} catch (error) {
 			this.error = describeError(error);
 		}
+	}
+
+	/** The option for `retarget`. Plain pairs are for it only if they name a bone of its source. */
+	optionsForRetarget({ outline }: WatchedFile): Pick<MergingOptions, 'boneMap'> {
+		const { boneMap } = this.given;
+		const nodes = outline?.document.getRoot().listNodes() ?? [];
+		const applies = this.isForRetarget || nodes.some((node) => Object.hasOwn(this.boneMap, node.getName()));
+		return boneMap !== undefined && applies ? { boneMap: asArgument(boneMap) } : {};
 	}
 
 	/** The nodes that a file is attached to. An ordinary content file has none. */
@@ -50,7 +64,7 @@ export class Merging {
 		const options = {
 			...(attach.length > 0 && { attach }),
 			// Without content, the command would only warn that the map is of no use.
-			...(boneMap !== undefined && contents.length > 0 && { boneMap: asArgument(boneMap) }),
+			...(boneMap !== undefined && contents.length > 0 && !this.isForRetarget && { boneMap: asArgument(boneMap) }),
 		};
 		return { contents, options };
 	}

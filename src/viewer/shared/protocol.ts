@@ -1,5 +1,6 @@
 // What the page and the server say to each other. The page names a file by its id, and never by a path.
 import type { HideMode } from '../../../transforms/avatar/hide-body.js';
+import type { Progress } from '../../../transforms/base/task.js';
 import type { Deviation } from '../../../transforms/measure/deviation.js';
 import type { Finding } from '../../check/findings.js';
 import type { Invocation, PanelCommand, PanelOptions, Posing, Shell, Step } from './steps.js';
@@ -96,6 +97,8 @@ export interface TryoutRequest extends Outfit, Posing {
 	options: PanelOptions;
 	/** For `retarget`: the file that has the clips. */
 	source?: number;
+	/** Any text that no other request has, by which the page asks how far it is. */
+	ticket: string;
 }
 
 export interface TriedOut<Command extends PanelCommand = PanelCommand> extends Transcript {
@@ -114,6 +117,7 @@ export interface Calls {
 	check: { request: { file: number; skeleton?: number }; report: Checked };
 	/** It holds up no other call. Closing the request ends the work. */
 	tryout: { request: TryoutRequest; report: TriedOut };
+	progress: { request: { ticket: string }; report: Partial<Progress> };
 	compare: { request: object; report: Compared };
 }
 

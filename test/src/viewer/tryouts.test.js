@@ -27,7 +27,8 @@ describe('a tryout', () => {
 		const path = folderOf('mannequin', 'coat');
 		const { document } = conventionRig('KayKit', { turns: { 'lowerarm.l': [0, 0.6, 0, 0.8] } });
 		const source = save(path('source.glb'), await toGlb(document));
-		const server = await serve([path('mannequin.glb'), path('coat.glb'), source]);
+		const boneMap = save(path('map.json'), { source: { chest: null } });
+		const server = await serve([path('mannequin.glb'), path('coat.glb'), source], { boneMap });
 		await server.call('list');
 		const worn = { switched: { 2: false } };
 		const expectAsPrinted = async ({ steps, summary, warnings, models, places }) => {
@@ -38,7 +39,11 @@ describe('a tryout', () => {
 		};
 
 		const options = { atlas: true };
-		const optimized = await ask(server, 'optimize', { ...worn, options });
+		const optimizing = ask(server, 'optimize', { ...worn, options, ticket: 'first' });
+		const stepNow = async () => (await server.call('progress', { ticket: 'first' })).step;
+		await expect.poll(stepNow, { timeout: 60_000, interval: 20 }).toBeTruthy();
+		const optimized = await optimizing;
+		expect(await stepNow()).toBeUndefined();
 		const lines = (await expectAsPrinted(optimized)).split('\n').map((line) => line.trim().split(/ {2,}/));
 		expect(optimized.details.table.at(-1)).toEqual(['file', ...Array(4).fill(expect.stringMatching(/ kB$/))]);
 		for (const cells of optimized.details.table) expect(lines).toContainEqual(cells.filter(Boolean));
@@ -53,17 +58,18 @@ describe('a tryout', () => {
 		// The source is not worn, though it was named; and with nothing worn, nothing is built.
 		const retargeted = await ask(server, 'retarget', { switched: { 1: false }, source: 2, options: { floor: -0.5 } });
 		expect(retargeted.steps.map(({ inputs }) => inputs)).toEqual([[source, path('mannequin.glb')]]);
+		expect(retargeted.steps[0].options).toEqual({ floor: -0.5, boneMap });
 		const { pairs, clips } = retargeted.details;
 		expect(await expectAsPrinted(retargeted)).toContain(`retarget: ${pairs.length} bones matched`);
 		const [ours, theirs] = retargeted.models.map((glb) => jsonOf(glb).nodes.map(({ name }) => name));
 		const named = Object.fromEntries(pairs.map(({ target, sources }) => [ours[target], theirs[sources[0]]]));
-		// The forearm takes the turn of a wrist that the target lacks, which the printed map does not say.
-		expect([named, clips]).toMatchObject([{ LeftLowerArm: 'wrist.l', RightFoot: 'foot.r', Chest: 'chest' }, [0]]);
+		// The forearm takes the turn of a wrist that the target lacks, and the map has taken the source's chest away.
+		expect([named, clips]).toMatchObject([{ LeftLowerArm: 'wrist.l', RightFoot: 'foot.r', Chest: 'spine' }, [0]]);
 
 		const refused = await ask(server, 'optimize', { ...worn, options: { triangles: -1, boneMap: 'x' } });
 		expect(refused.error).toContain('--triangles');
 		expect(refused.steps.at(-1).options).toEqual({ triangles: -1 });
-		expect(readdirSync(path()).sort()).toEqual(['coat.glb', 'mannequin.glb', 'source.glb']);
+		expect(readdirSync(path()).sort()).toEqual(['coat.glb', 'mannequin.glb', 'map.json', 'source.glb']);
 	});
 
 	it('leaves the server free, and ends when its request does', async () => {

@@ -108,7 +108,7 @@ export class FitPanel extends TryoutPanel<'check'> {
 		const { dots, isColoured, studio } = this;
 		studio.figure?.paint(isColoured ? ({ instance }, heat) => heat.fill(dots?.isSkin(instance) ? SKIN : 0) : undefined);
 		const tints = isColoured ? ' Skin is blue, and cloth grey.' : '';
-		fill(byId('legend'), `Red dots poke through. Faint ones are on the far side.${tints}`);
+		fill(byId('legend'), `Red dots poke through. Faint ones are out of sight from here.${tints}`);
 		studio.redraw();
 	}
 

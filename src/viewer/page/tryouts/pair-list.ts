@@ -36,7 +36,7 @@ export class PairList {
 			heading('Bones with no partner'),
 			theirs.length + ours.length === 0 && paragraph('dim', 'Every bone has one.'),
 			listBones('In the source', 'error', source, theirs),
-			listBones('In the target, still on their parents', 'error', target, still),
+			listBones('In the target, not moved', 'error', target, still),
 			listBones('In the target, moved for travel or twist', 'error', target, moved),
 			heading(pluralize(pairs.length, 'pair')),
 			...this.rows.values(),

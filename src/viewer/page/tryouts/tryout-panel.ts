@@ -5,12 +5,13 @@ import type { TryoutRequest } from '../../shared/protocol.js';
 import type { PanelCommand } from '../../shared/steps.js';
 import type { Details } from '../../shared/tryout.js';
 import { call } from '../api.js';
-import { button, type Child, element, fill, paragraph, row } from '../dom.js';
+import { button, type Child, element, fill, paragraph } from '../dom.js';
 import type { Panel } from '../panels/panel.js';
 import type { Figure } from '../scene/figure.js';
 import type { Studio } from '../studio.js';
 import { Companion } from './companion.js';
 import { OptionControls } from './option-controls.js';
+import { ProgressLine } from './progress-line.js';
 import { Tryout } from './tryout.js';
 
 /** A panel that runs a command when it is opened and whenever an option or a file changes, and shows the result. */
@@ -98,12 +99,17 @@ export abstract class TryoutPanel<Command extends PanelCommand> implements Panel
 		else this.stop();
 	}
 
-	private async fetch(request: TryoutRequest): Promise<void> {
+	private async fetch(request: Omit<TryoutRequest, 'ticket'>): Promise<void> {
 		const running = new AbortController();
-		const clock = this.showProgress(running);
+		const progress = new ProgressLine(this.command, () => {
+			running.abort();
+			this.stop(paragraph('dim', 'The command was cancelled.'), this.retryButton());
+		});
+		fill(this.status, progress.element);
+		this.results.className = 'stale';
 		this.running = running;
 		try {
-			const tryout = await Tryout.load(await call('tryout', request, running.signal));
+			const tryout = await Tryout.load(await call('tryout', { ...request, ticket: progress.ticket }, running.signal));
 			if (running.signal.aborted) return tryout.dispose();
 			this.clear();
 			this.studio.present(tryout);
@@ -116,23 +122,8 @@ export abstract class TryoutPanel<Command extends PanelCommand> implements Panel
 		} catch (error) {
 			if (!running.signal.aborted) this.stop(paragraph('error', messageOf(error)), this.retryButton());
 		} finally {
-			clearInterval(clock);
+			progress.stop();
 		}
-	}
-
-	/** Returns the timer that counts the seconds. */
-	private showProgress(running: AbortController): ReturnType<typeof setInterval> {
-		const start = performance.now();
-		const seconds = element('span', { className: 'wide dim', ariaHidden: 'true' });
-		const cancel = () => {
-			running.abort();
-			this.stop(paragraph('dim', 'The command was cancelled.'), this.retryButton());
-		};
-		fill(this.status, row(`Running ${this.command}…`, seconds, button('Cancel', cancel, { className: 'small' })));
-		this.results.className = 'stale';
-		return setInterval(() => {
-			seconds.textContent = `${Math.round((performance.now() - start) / 1000)} s`;
-		}, 1000);
 	}
 
 	private retryButton(): Child {

@@ -5,8 +5,8 @@ import { listPrimitives } from '../../../../transforms/edit/data.js';
 import type { TryoutRequest } from '../../shared/protocol.js';
 import type { Invocation } from '../../shared/steps.js';
 import { asArgument } from '../find-files.js';
+import type { Library } from '../library.js';
 import type { Export } from '../outfit-preview.js';
-import type { ReadOptions } from '../read-model.js';
 import type { WatchedFile } from '../watched-file.js';
 
 /** In a worn outfit, the body is what the model's own file has, as it is for `fit`. Otherwise the command guesses. */
@@ -24,12 +24,12 @@ export function planTryout(
 	{ command, options: given }: TryoutRequest,
 	{ files, steps: building }: Export,
 	source: WatchedFile | undefined,
-	reading: ReadOptions,
+	{ options: reading, merging }: Library,
 ): Invocation[] {
 	const isChosen = building.some(({ options }) => Object.keys(options).some((name) => !(name in reading)));
 	const before = files.length > 1 || building.length > 1 || isChosen ? building : [];
 	const input = before.at(-1)?.output ?? files[0].path;
-	const options = { ...given, ...reading };
+	const options = { ...given, ...(source && merging.optionsForRetarget(source)), ...reading };
 	if (command === 'check') {
 		const body = given.body ?? findBody(files);
 		return [...before, { command, inputs: [input], options: { fit: true, ...options, body } }];

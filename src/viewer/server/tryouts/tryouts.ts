@@ -1,5 +1,6 @@
-import { RigError } from '../../../../extensions/diagnostics/rig-error.js';
+import { messageOf, RigError } from '../../../../extensions/diagnostics/rig-error.js';
 import { BoundedCache } from '../../../../transforms/avatar/bounded-cache.js';
+import type { Progress } from '../../../../transforms/base/task.js';
 import { WorkerProcess } from '../../../batch/worker-process.js';
 import type { Answer, TryoutRequest } from '../../shared/protocol.js';
 import type { Invocation } from '../../shared/steps.js';
@@ -14,6 +15,8 @@ const DIED = 'The process that ran the command died, perhaps for lack of memory.
 
 /** Runs the panels' commands in other processes, and keeps their results for as long as the files stay the same. */
 export class Tryouts {
+	/** What each tryout that is under way last said, by its ticket. */
+	readonly progress = new Map<string, Progress>();
 	private readonly cache = new BoundedCache<Answer<'tryout'>>(MOST_CACHED_BYTES);
 	/** One that has run a tryout, and so has its code loaded. */
 	private spare?: WorkerProcess;
@@ -35,32 +38,35 @@ export class Tryouts {
 		const exported = this.preview.planExport({ ...request, switched });
 		if (!exported || (request.command === 'retarget' && !source))
 			throw new RigError('FILE_UNREADABLE', 'The file is no longer in the folder.');
-		const steps = planTryout(request, exported, source, this.library.options);
+		const steps = planTryout(request, exported, source, this.library);
 		const key = JSON.stringify([steps, [...exported.files, source, this.library.merging].map((file) => file?.version)]);
-		const answer = this.cache.get(key) ?? (await this.runApart(steps, AbortSignal.any([signal, this.closing])));
+		const answer =
+			this.cache.get(key) ?? (await this.runApart(steps, request.ticket, AbortSignal.any([signal, this.closing])));
 		const bytes = answer.models.reduce((sum, { length }) => sum + length, 0);
 		if (!answer.report.error) this.cache.set(key, answer, Math.max(bytes, MOST_CACHED_BYTES / MOST_CACHED));
 		return answer;
 	}
 
-	private async runApart(steps: Invocation[], signal: AbortSignal): Promise<Answer<'tryout'>> {
+	private async runApart(steps: Invocation[], ticket: string, signal: AbortSignal): Promise<Answer<'tryout'>> {
 		signal.throwIfAborted();
 		const worker = this.spare ?? new WorkerProcess(PROGRAM);
 		const end = () => void worker.close();
 		this.spare = undefined;
 		signal.addEventListener('abort', end);
 		try {
-			const answer = await worker.run<Answer<'tryout'>>('tryOut', steps);
+			const onProgress = (progress: Progress) => this.progress.set(ticket, progress);
+			const answer = await worker.run<Answer<'tryout'>>('tryOut', steps, undefined, onProgress);
 			signal.throwIfAborted();
 			if (this.spare) end();
 			else this.spare = worker;
 			return answer;
-		} catch {
+		} catch (error) {
 			end();
 			signal.throwIfAborted();
-			return { report: { summary: [], warnings: [], steps, error: DIED }, models: [] };
+			return { report: { summary: [], warnings: [], steps, error: `${DIED} (${messageOf(error)})` }, models: [] };
 		} finally {
 			signal.removeEventListener('abort', end);
+			this.progress.delete(ticket);
 		}
 	}
 }

@@ -17,10 +17,13 @@ const INSPECTORS: { [Command in PanelCommand]: (run: Run) => Promise<Inspection<
 /** The last step is a panel's command. What goes wrong is the report's `error`. */
 export async function tryOut({ task: steps }: { task: Invocation[] }): Promise<Answer<'tryout'>> {
 	const [files, step] = [new MemoryFiles(), steps[steps.length - 1]];
+	files.hooks.onProgress = (progress) => void process.send?.(progress);
 	const reports: Partial<Reports>[] = [];
 	const jobs = steps.filter((each) => each.command !== 'check');
 	const { glb: output, ...transcript } = await runSteps(jobs, files, (each) => reports.push(each));
 	if (transcript.error) return { report: { ...transcript, steps }, models: [] };
+	const stage = step.command === 'check' ? 'measuring' : 'preparing the picture';
+	files.hooks.onProgress({ step: step.command, stage, fraction: null, file: null });
 	try {
 		const run = { step, io: files.createQuietIO(step.options), reports: reports.at(-1) ?? {}, output };
 		const { details, shown, beside, summary = [], warnings = [] } = await INSPECTORS[step.command as PanelCommand](run);
