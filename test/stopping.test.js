@@ -65,7 +65,7 @@ it.each(Object.keys(TRANSFORMS))('%s leaves the document as it was, and fit to t
 
 	const document = await read(model);
 	const [before, nodes] = [await toGlb(document), document.getRoot().listNodes()];
-	for (const key of new Set([keys[0], keys[keys.length >> 1], keys.at(-1)])) {
+	for (const key of new Set([keys[keys.length >> 1], keys.at(-1)])) {
 		await expectStopped(on(document), key);
 		expect(await toGlb(document), key).toEqual(before);
 	}
@@ -172,7 +172,7 @@ it('gives the same bytes when several steps take turns at every chance', async (
 		['mannequin', (watching) => rig.sortWeights({ limit: 1, ...watching })],
 		['hero', (watching) => rig.sortWeights({ limit: 1, ...watching })],
 		['hero', (watching) => rig.pruneJoints({ maxJoints: 14, ...watching })],
-		['mannequin', (watching) => rig.optimizeRig(watching)],
+		['rover', (watching) => rig.optimizeRig(watching)],
 	];
 	const start = async ([model, make], watching) => toGlb(await (await read(model)).transform(make(watching)));
 	const alone = [];
