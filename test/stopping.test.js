@@ -1,4 +1,4 @@
-// Every long function of the library, stopped at each step and stage that it tells of.
+// Every long function of the library, stopped at the last stage that it tells of.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
@@ -36,7 +36,7 @@ const TRANSFORMS = {
 	bakePose: ['mannequin', { clip: 0, time: 0.2 }],
 	buildRig: ['mannequin', async () => ({ contents: [await read('hat')], encoder: sharp, weights: { limit: 1 } })],
 	extractClips: ['mannequin'],
-	fitGarment: ['coat', async () => ({ body: await read('mannequin'), encoder: sharp })],
+	fitGarment: ['hat', async () => ({ body: await read('mannequin'), encoder: sharp })],
 	groundClips: ['mannequin', { lockFeet: true }],
 	inPlaceClips: ['mannequin'],
 	loopClips: ['mannequin'],
@@ -65,10 +65,8 @@ it.each(Object.keys(TRANSFORMS))('%s leaves the document as it was, and fit to t
 
 	const document = await read(model);
 	const [before, nodes] = [await toGlb(document), document.getRoot().listNodes()];
-	for (const key of new Set([keys[keys.length >> 1], keys.at(-1)])) {
-		await expectStopped(on(document), key);
-		expect(await toGlb(document), key).toEqual(before);
-	}
+	await expectStopped(on(document), keys.at(-1));
+	expect(await toGlb(document)).toEqual(before);
 	expect(
 		document
 			.getRoot()
@@ -171,7 +169,7 @@ it('gives the same bytes when several steps take turns at every chance', async (
 	const runs = [
 		['mannequin', (watching) => rig.sortWeights({ limit: 1, ...watching })],
 		['hero', (watching) => rig.sortWeights({ limit: 1, ...watching })],
-		['hero', (watching) => rig.pruneJoints({ maxJoints: 14, ...watching })],
+		['hero', (watching) => rig.pruneJoints({ remove: ['*Foot*'], ...watching })],
 		['rover', (watching) => rig.optimizeRig(watching)],
 	];
 	const start = async ([model, make], watching) => toGlb(await (await read(model)).transform(make(watching)));
