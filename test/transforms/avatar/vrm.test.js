@@ -64,9 +64,9 @@ describe.each([0, 1])('VRM %i', (version) => {
 	it('warns of a licence that is left out, and of the humanoid of an attached avatar', async () => {
 		const edit = (json) => Object.assign(Object.values(json.extensions)[0].meta, { version: '2' });
 		const worn = await transformed(await body(), wearing(await wig({ edit })));
-		expect(worn.text).toMatch(/earlier file's: "meta"\. Check that its licence/);
+		expect(worn.text).toMatch(/earlier file's data is used for these: "meta"\. Check that its licence/);
 		const held = await transformed(await body(), attaching(await wig(), 'leftHand'));
-		expect(held.text).toMatch(/earlier file's: "humanoid"/);
+		expect(held.text).toMatch(/earlier file's data is used for these: "humanoid"/);
 		expect(springsOf(await loadVrm(held.glb))).toHaveLength(BOTH_CHAINS.length);
 	});
 
