@@ -54,10 +54,12 @@ export const view: Command = {
 	summary: 'Open models in a browser, to try on clothes and inspect rigs',
 	description:
 		'Opens the models in a page that is served to this machine only, and prints its address. ' +
-		'The page can export the current selection, and shows the "build" command that writes the same file.',
+		'The page can export the current selection, and shows the "build" command that writes the same file. ' +
+		'Its panels also try "retarget", "optimize" and "check --fit" on the open model.',
 	examples: [
 		'body.glb coat.glb hat.glb',
 		'art/',
+		'walk.bvh hero.glb',
 		'rover.glb --attach drill.glb=ToolMount',
 		'--compare hero.glb hero.build.glb',
 	],
