@@ -138,21 +138,23 @@ export class Comparison {
 		for (const tally of tallies.values()) tally.max = 0;
 		for (const [index, comparison] of bySurface.entries()) {
 			comparison.measure({ where: { pose: 'rest' }, instants });
-			this.measureVertices(comparison, this.matching.surfaces[index]);
+			this.measureVertices(comparison, this.matching.surfaces[index], label);
 		}
 		const wanted = [...tallies].filter(([each]) => label === undefined || each === label);
 		return wanted.reduce((most, [, { max }]) => Math.max(most, max), 0);
 	}
 
 	/** As in `diff`, a vertex of B counts for the mesh of A that it is nearest to. */
-	private measureVertices({ directions }: SurfaceComparison, [ofA, ofB]: Surfaces): void {
+	private measureVertices({ directions }: SurfaceComparison, [ofA, ofB]: Surfaces, label?: string): void {
 		for (const { instance, used, firstVertex } of ofB.parts) {
 			const distances = this.distancesOf(instance);
 			for (const vertex of used) {
 				const distance = directions[1].fromVertex(firstVertex + vertex);
-				if (distance > distances[vertex]) distances[vertex] = distance;
-				if (distance > 0)
-					this.offer(ofA.parts[ofA.partOf[ofA.tree.found]].instance.label, 1, instance, vertex, distance);
+				const owner = distance > 0 ? ofA.parts[ofA.partOf[ofA.tree.found]]?.instance.label : undefined;
+				if (owner === undefined) continue;
+				this.offer(owner, 1, instance, vertex, distance);
+				// Where B has joined several meshes, the others cannot be hidden, so they are left grey.
+				if ((label ?? owner) === owner && distance > distances[vertex]) distances[vertex] = distance;
 			}
 		}
 		for (const { instance, used, firstVertex } of ofA.parts)

@@ -24,7 +24,7 @@ function start(): void {
 	const studio = new Studio();
 	addFileBars(studio);
 	addTransport(studio);
-	const appearance = new AppearanceControls(studio, () => tabs.rebuild());
+	const appearance = new AppearanceControls(studio, () => (studio.tryout ? studio.choose() : tabs.rebuild()));
 	const tabs: Tabs = new Tabs(studio);
 	const check: CheckPanel = new CheckPanel(studio, () => tabs.active === check && tabs.rebuild());
 	tabs.add(

@@ -45,6 +45,7 @@ export class Tabs {
 	}
 
 	private open(panel: Panel): void {
+		if (panel === this.active && this.studio.tryout) return;
 		this.wanted = panel.title;
 		byId('panel').scrollTop = 0;
 		this.rebuild();

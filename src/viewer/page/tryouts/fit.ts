@@ -17,7 +17,7 @@ const SKIN = 1e-3;
 const describe = ({ share, joint }: Poke) => `${percent(share)}${joint ? `, mostly on ${quote(joint)}` : ''}`;
 
 function listSkinnedNames({ model }: Figure): string[] {
-	const nodes = new Set(model.instances.flatMap(({ binding, node }) => (binding ? node : [])));
+	const nodes = new Set(model.shown.flatMap(({ binding, node }) => (binding ? node : [])));
 	return [...nodes].map((node) => model.rig.names[node]);
 }
 
@@ -39,6 +39,10 @@ export class FitPanel extends TryoutPanel<'check'> {
 	isUseful(): boolean {
 		const { session, figure } = this.studio;
 		return session.shown !== undefined && figure !== undefined && listSkinnedNames(figure).length > 1;
+	}
+
+	refresh(): void {
+		if (this.dots) this.paint();
 	}
 
 	posed(): void {
