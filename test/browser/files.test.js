@@ -69,7 +69,29 @@ it('shows names as text, quotes them for the shell, and lists the warnings of th
 	expect([pasted.name, pasted.others]).toEqual([file.replace('.GLB', '.build.glb'), []]);
 	expect(pasted.glb.equals(glb)).toBe(true);
 
+	// An exception while a model is put in the viewport, and then one in a panel. Neither may leave the page loading.
+	await viewer.page.evaluate(() => {
+		const { log10 } = Math;
+		// The grid's cells are sized by it.
+		Math.log10 = () => {
+			Math.log10 = log10;
+			throw new Error('No grid.');
+		};
+	});
 	await viewer.choose('Model', 'rover.glb');
+	expect(await viewer.text('#problems')).toBe('The page cannot draw the model: No grid.');
+	await viewer.page.locator('#legend').evaluate((legend) => {
+		legend.replaceChildren = () => {
+			delete legend.replaceChildren;
+			throw new Error('No legend.');
+		};
+	});
+	await viewer.choose('Model', file);
+	expect(await viewer.text('#problems')).toMatch(/^The page has met an error.*No legend\.$/);
+	expect(viewer.takeFaults()).toEqual([expect.stringContaining('No legend.')]);
+
+	await viewer.choose('Model', 'rover.glb');
+	expect(await viewer.text('#problems')).toBe('');
 	await viewer.click('tab', 'Articulations');
 	expect(await viewer.control('slider', 'Dish.Azimuth').inputValue()).toBe('40');
 });

@@ -153,6 +153,7 @@ it('shows a retargeted clip beside its source, where skin pokes through, and wha
 	await page.getByText('Options of optimize').click();
 	await viewer.type('Triangles', -1);
 	expect(await viewer.text('#panel .error')).toContain('--triangles');
+	expect(await viewer.control('button', 'Export GLB').isDisabled()).toBe(true);
 	await viewer.type('Triangles', 1500);
 	expect(await lastCommand()).toBe('gltf-rig optimize mannequin.build.glb --triangles 1500 -o mannequin.min.glb');
 	const { glb } = await viewer.export();

@@ -7,6 +7,8 @@ import { Figure } from './scene/figure.js';
 
 const POLL_MILLISECONDS = 600;
 
+const describeUndrawable = (cause: unknown) => `The page cannot draw the model: ${messageOf(cause)}`;
+
 /** The page's side of the talk with the server: which model is wanted, and the last one that came. */
 export class Session extends EventTarget {
 	listing?: Listing;
@@ -22,7 +24,7 @@ export class Session extends EventTarget {
 	isLoading = true;
 	/** What went wrong between the server and the page. */
 	failure?: string;
-	/** What the page has to say about the address that it was opened at. */
+	/** What the page has to say about the URL that it was opened at. */
 	notes: string[] = [];
 	private readonly choices = new Map<number | undefined, Choice>();
 	private isModelSettled = false;
@@ -101,6 +103,12 @@ export class Session extends EventTarget {
 		this.finish(failure);
 	}
 
+	/** Drops figures that were loaded but cannot be shown. The next reload makes them again. */
+	discardFigures(cause: unknown): void {
+		for (const figure of this.figures) figure.dispose();
+		[this.figures, this.key, this.failure] = [[], '', describeUndrawable(cause)];
+	}
+
 	private take(listing: Listing): void {
 		if (this.listing && this.listing.run !== listing.run) location.reload();
 		const hasChanged = this.isCut || listing.revision !== this.listing?.revision;
@@ -125,7 +133,7 @@ export class Session extends EventTarget {
 		if ('wardrobe' in report) this.takeShown(report);
 		else this.compared = report;
 		await loading.catch((cause) => {
-			throw new Error(`The page cannot draw the model: ${messageOf(cause)}`, { cause });
+			throw new Error(describeUndrawable(cause), { cause });
 		});
 	}
 

@@ -17,8 +17,9 @@ const LONGEST_FRAME_SECONDS = 0.25;
 /**
  * `load`: the files or the outfit changed. `choose`: a slider or the target moved. `pose`: the figure's pose is set,
  * and may still be changed. `posed`: it is final. `draw`: the camera is placed, and the picture is about to be drawn.
+ * `await`: `awaitsTryout` was set.
  */
-type Moment = 'load' | 'choose' | 'pose' | 'posed' | 'draw' | 'select';
+type Moment = 'load' | 'choose' | 'pose' | 'posed' | 'draw' | 'select' | 'await';
 
 /** What all panels share: the figure, its pose and the selection. It draws only when something has changed. */
 export class Studio {
@@ -30,6 +31,8 @@ export class Studio {
 	figure?: Figure;
 	poser?: Poser;
 	tryout?: Tryout;
+	/** The open panel's command has no result for its present options: it is running, was cancelled or has failed. */
+	awaitsTryout = false;
 	/** A node of the figure's rig, or -1. */
 	selected = -1;
 	/** Since the last frame, while one follows another. */
@@ -48,7 +51,7 @@ export class Studio {
 
 	constructor() {
 		this.session.addEventListener('loading', () => this.showState());
-		this.session.addEventListener('loaded', () => this.load(undefined));
+		this.session.addEventListener('loaded', () => this.loadModel());
 		keepSession(this.address, this.session);
 		this.player.keepIn(this.address);
 		this.viewport.camera.keepIn(this.address);
@@ -88,6 +91,11 @@ export class Studio {
 		if (tryout !== this.tryout) this.load(tryout);
 	}
 
+	setAwaitsTryout(isAwaited: boolean): void {
+		this.awaitsTryout = isAwaited;
+		this.emit('await');
+	}
+
 	repose(): void {
 		this.isPoseStale = true;
 		this.redraw();
@@ -111,13 +119,30 @@ export class Studio {
 		}
 	}
 
+	/** A fault in one panel is reported, and does not keep the others from their work. */
 	private emit(moment: Moment): void {
-		for (const listener of this.listeners.get(moment) ?? []) listener();
+		for (const listener of this.listeners.get(moment) ?? []) {
+			try {
+				listener();
+			} catch (error) {
+				reportError(error);
+			}
+		}
 	}
 
 	private showState(): void {
 		const isLoading = this.session.isLoading || this.pending > 0;
 		document.body.dataset.state = isLoading ? 'loading' : this.isScheduled ? 'drawing' : 'ready';
+	}
+
+	/** If the model cannot be shown, the page goes on without it, so that another can be chosen. */
+	private loadModel(): void {
+		try {
+			this.load(undefined);
+		} catch (error) {
+			this.session.discardFigures(error);
+			this.load(undefined);
+		}
 	}
 
 	private load(tryout: Tryout | undefined): void {

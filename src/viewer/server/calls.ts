@@ -99,9 +99,11 @@ export function createHandlers(library: Library, isComparing: boolean, signal: A
 		show: (request) => preview.show({ ...readOutfit(request), isRaw: request.get('isRaw').value === true }),
 		export: (request) => preview.export({ ...readOutfit(request), ...readPosing(request) }),
 		async check(request) {
-			const file = library.get(request.get('file').number());
+			const id = request.get('file').number();
+			const file = library.get(id);
 			const skeleton = library.get(request.get('skeleton').optional()?.number());
-			return { report: file ? await checkFile(file, skeleton, library.options) : { findings: [] }, models: [] };
+			if (!file) return { report: { findings: [], error: library.explainAbsence(id) }, models: [] };
+			return { report: await checkFile(file, skeleton, library.options), models: [] };
 		},
 		tryout: async (request, cancelled) => tryouts.run(readTryout(request), cancelled),
 		progress: async (request) => ({ report: tryouts.progress.get(request.get('ticket').string()) ?? {}, models: [] }),

@@ -26,6 +26,11 @@ export class Library {
 		return this.files.find((file) => file.id === id);
 	}
 
+	/** Why `get` has no file for this id. */
+	explainAbsence(id: number): string {
+		return this.gone.find((file) => file.id === id)?.error ?? 'There is no such model.';
+	}
+
 	async refresh(signal?: AbortSignal): Promise<void> {
 		const { files, notes } = await findFiles(this.inputs);
 		const present = new Set<WatchedFile>();

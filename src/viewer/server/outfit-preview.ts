@@ -81,8 +81,7 @@ export class OutfitPreview {
 	}
 
 	private missing(model: number): Transcript {
-		const gone = this.library.gone.find(({ id }) => id === model);
-		return { summary: [], warnings: [], error: gone?.error ?? 'There is no such model.' };
+		return { summary: [], warnings: [], error: this.library.explainAbsence(model) };
 	}
 
 	private filesOf(model: WatchedFile, wardrobe: readonly Garment[]): Files {

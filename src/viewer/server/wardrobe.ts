@@ -16,6 +16,8 @@ import type { Outline, WatchedFile } from './watched-file.js';
 
 /** Unrelated files often share a name or two, such as `Root`. */
 const BEYOND_CHANCE = 3;
+/** Quantizing and simplifying change a model's size by less than this fraction. */
+const SAME_SIZE = 0.02;
 
 function jointsOf({ document }: Outline): Node[] {
 	const skins = document.getRoot().listSkins();
@@ -39,9 +41,13 @@ function succeeds(attempt: () => unknown): boolean {
 	}
 }
 
+function isMotion(outline: Outline): boolean {
+	return outline.vertices === 0 && hasClips(outline);
+}
+
 /** Whether `retarget` has bones to work with: those of a skin, or in a file without meshes, those that clips move. */
 export function hasSkeleton(outline: Outline): boolean {
-	return jointsOf(outline).length > 0 || (outline.vertices === 0 && hasClips(outline));
+	return jointsOf(outline).length > 0 || isMotion(outline);
 }
 
 /**
@@ -61,7 +67,10 @@ export function chooseFirst({ files, merging }: Library): WatchedFile | undefine
 	return ranked[0]?.file;
 }
 
-/** Another version of the model, or an export of it, has all of its meshes. */
+/**
+ * Another version of the model, or an export of it, has all of its meshes. `optimize` joins meshes under the name of
+ * one of them, so one shared name is enough if the two are also of one size.
+ */
 function repeatsMeshes(model: Outline, other: Outline): boolean {
 	const [own, theirs] = [model, other].map(({ document }) =>
 		document
@@ -69,6 +78,8 @@ function repeatsMeshes(model: Outline, other: Outline): boolean {
 			.listMeshes()
 			.map((mesh) => mesh.getName()),
 	);
+	const isSameSize = Math.abs(other.size - model.size) < SAME_SIZE * model.size;
+	if (isSameSize && own.some((name) => name && theirs.includes(name))) return true;
 	return own.some(Boolean) && own.every((name) => theirs.includes(name)) && other.vertices >= model.vertices / 2;
 }
 
@@ -76,6 +87,8 @@ function repeatsMeshes(model: Outline, other: Outline): boolean {
 function fitsByName(model: Outline, other: Outline, isNamed: boolean, isNear: boolean, boneMap: BoneMap): boolean {
 	const [own, theirs] = [jointsOf(model), jointsOf(other)];
 	if (own.length === 0 || other.isScene || isSkeletonFile(other) || repeatsMeshes(model, other)) return false;
+	// `build` would drop its clips, and leave nothing of it. It is a source for `retarget`.
+	if (isMotion(other)) return false;
 	if (isNamed ? theirs.length === 0 : other.vertices === 0) return isNamed;
 	const bones = theirs.length > 0 ? theirs : other.document.getRoot().listNodes();
 	const least = isNamed ? 1 : Math.max(theirs.length / 2, isNear ? 1 : BEYOND_CHANCE);
@@ -158,6 +171,7 @@ function explainMisfit(model: Outline, other: Outline): string {
 		}
 	}
 	if (other.isScene || isSkeletonFile(other) || repeatsMeshes(model, other)) return 'it is a whole model.';
+	if (isMotion(other)) return 'it has clips, but no mesh.';
 	return jointsOf(model).length > 0 ? "too few of its bones are the model's." : 'the model has no skin.';
 }
 

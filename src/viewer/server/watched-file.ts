@@ -3,6 +3,8 @@ import type { Document } from '@gltf-transform/core';
 import { RigError } from '../../../extensions/diagnostics/rig-error.js';
 import { isContentFile } from '../../../transforms/avatar/merge-plan.js';
 import { listPrimitives } from '../../../transforms/edit/data.js';
+import { restSize } from '../../../transforms/rig/deform.js';
+import { RigSnapshot } from '../../../transforms/rig/snapshot.js';
 import { findSidecar } from '../../io/gmdf.js';
 import { logReads } from '../../io/read-log.js';
 import type { FoundFile } from './find-files.js';
@@ -18,6 +20,8 @@ export interface Outline {
 	isScene: boolean;
 	isContent: boolean;
 	vertices: number;
+	/** The diagonal of its box in the rest pose. It is 0 for a content file, and for a model that cannot be posed. */
+	size: number;
 }
 
 /** Goes by the path and not by the open file, so that a save by rename or a return after deletion is seen too. */
@@ -26,12 +30,22 @@ export async function stampOf(path: string): Promise<string> {
 	return `${path} ${stats?.ino} ${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
 }
 
+function measureSize(document: Document): number {
+	try {
+		return restSize(RigSnapshot.sharing(document));
+	} catch {
+		// The file must still be listed, so that `build` and `check` can say what is wrong with it.
+		return 0;
+	}
+}
+
 function outlineOf(document: Document, isScene: boolean): Outline {
 	const isContent = isContentFile(document);
 	const counts = listPrimitives(document).map((primitive) => primitive.getAttribute('POSITION')?.getCount() ?? 0);
+	const size = isContent ? 0 : measureSize(document);
 	for (const texture of document.getRoot().listTextures()) texture.setImage(null);
 	for (const accessor of isContent ? [] : document.getRoot().listAccessors()) accessor.setArray(null);
-	return { document, isScene, isContent, vertices: counts.reduce((sum, count) => sum + count, 0) };
+	return { document, isScene, isContent, size, vertices: counts.reduce((sum, count) => sum + count, 0) };
 }
 
 /** One model, which is read again when it, its sidecar or one of its resources changes. */

@@ -84,6 +84,33 @@ describe('what goes with what', () => {
 		expect(json.meshes.map(({ name }) => name)).toEqual(['Body', 'Coat']);
 	});
 
+	it('does not offer a model and its optimized version to each other', async () => {
+		const path = scratch();
+		const [whole, small] = [path('whole.glb'), path('small.glb')];
+		await runOk('build', fixture('mannequin'), fixture('coat'), '-o', whole);
+		await runOk('optimize', whole, '--atlas', '--triangles', '600', '-o', small);
+		expect(jsonOf(readFileSync(small)).meshes.length).toBe(1);
+		const server = await serve([path()]);
+		for (const label of ['whole.glb', 'small.glb']) expect((await show(server, { label })).wardrobe).toEqual({});
+		expect((await showFiles([whole, small])).wardrobe).toEqual({});
+	});
+
+	it("wears a garment whose mesh has the name of the body's", async () => {
+		const path = scratch();
+		const whole = await dressed('coat');
+		for (const name of ['Body', 'Coat']) {
+			const part = await exportOf(whole, name);
+			part.getRoot().listMeshes()[0].setName('Mesh');
+			save(path(`${name}.glb`), await toGlb(part));
+		}
+		expect((await showFiles([path('Body.glb'), path('Coat.glb')])).wardrobe).toEqual({ 'Coat.glb': true });
+	});
+
+	it('does not wear a file that has only clips', async () => {
+		const shown = await showFiles([join(ROOT, 'fixtures/catalog/clips/dance.glb'), fixture('mannequin')]);
+		expect([shown.model, shown.wardrobe, shown.warnings]).toEqual(['mannequin.glb', {}, []]);
+	});
+
 	it('takes one shared name in another folder for chance', async () => {
 		const path = scratch();
 		for (const folder of ['hero', 'props']) mkdirSync(path(folder));
@@ -220,6 +247,7 @@ describe('changes on the disk', () => {
 		copyFileSync(fixture('coat'), path('coat.glb'));
 		expect((await show(server)).wardrobe).toEqual({ 'coat.glb': false });
 		expect((await server.call('list')).gone).toMatchObject([{ id: hat.id, label: 'hat.glb' }]);
+		expect((await server.call('check', { file: hat.id })).error).toContain('hat.glb: is no longer in the folder');
 		copyFileSync(fixture('hat'), path('hat.glb'));
 		expect((await show(server)).wardrobe).toEqual({ 'coat.glb': false, 'hat.glb': true });
 		const { wardrobe } = await show(server, { switched: { [hat.id]: false } });

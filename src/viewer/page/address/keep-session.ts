@@ -12,7 +12,7 @@ export function keepSession(address: Address, session: Session): void {
 		const isAlike = (other: string) => other.endsWith(`/${label}`) || label.endsWith(`/${other}`);
 		const file =
 			session.files.find((each) => each.label === label) ?? session.files.find((each) => isAlike(each.label));
-		if (!file) session.notes.push(`The address names ${quote(label)}, which is not among the files.`);
+		if (!file) session.notes.push(`The URL names ${quote(label)}, which is not among the files.`);
 		return file?.id;
 	};
 	address.keep('model', {

@@ -41,6 +41,11 @@ export class ExportBar {
 		this.report = new Report(studio);
 		studio.on('load', () => this.build());
 		studio.on('choose', () => this.showCommand());
+		// Otherwise it would give an earlier result, or the model without the panel's command.
+		studio.on('await', () => {
+			this.exportButton.disabled = studio.awaitsTryout;
+			this.exportButton.title = studio.awaitsTryout ? "The open panel's command has no result to export." : '';
+		});
 	}
 
 	private build(): void {

@@ -1,4 +1,5 @@
 // Which model is open, and which files have an error.
+import { messageOf } from '../../../../extensions/diagnostics/rig-error.js';
 import { pluralize } from '../../../../extensions/util/text.js';
 import type { ListedFile } from '../../shared/protocol.js';
 import { byId, type Child, element, fill, paragraph, row } from '../dom.js';
@@ -44,12 +45,22 @@ function listProblems({ failure, listing, shown, compared, figures, notes }: Ses
 		shown?.error && figures.length > 0 && paragraph('dim', "The files are shown without build's changes."),
 		...[...new Set(figures.flatMap((figure) => figure.lostImages))].map((note) => paragraph('warning', note)),
 		others.length > 0 && folded,
-		...[...(listing?.notes ?? []), ...notes].map((note) => paragraph('warning', note)),
+		...[...(listing?.notes ?? []), ...notes].map((note) => !own.has(note) && paragraph('warning', note)),
 	];
+}
+
+/** An exception that nothing caught. It stays until the next model is shown, and is listed once however often it comes. */
+function showFault(error: unknown): void {
+	const problems = byId('problems');
+	const message = `The page has met an error, and what it shows may be incomplete: ${messageOf(error)}`;
+	if (!problems.textContent.includes(message)) problems.append(paragraph('error', message));
 }
 
 export function addFileBars(studio: Studio): void {
 	const { session } = studio;
+	// An event without an error is one of the browser's own notices, such as that of a delayed resize.
+	addEventListener('error', ({ error }) => error && showFault(error));
+	addEventListener('unhandledrejection', ({ reason }) => showFault(reason));
 	studio.on('load', () => {
 		fill(byId('models'), ...listFiles(session));
 		const problems = element('div', {}, ...listProblems(session));

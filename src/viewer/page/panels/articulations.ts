@@ -188,7 +188,7 @@ export class ArticulationsPanel implements Panel {
 			});
 			return box.row;
 		});
-		return [heading('Target'), paragraph('dim', 'Drag the ring in the picture.'), row(...fields), ...followers];
+		return [heading('Target'), paragraph('dim', 'Drag the ring in the viewport.'), row(...fields), ...followers];
 	}
 
 	private buildAttachPoint(node: number): Child {

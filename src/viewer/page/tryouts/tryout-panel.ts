@@ -67,6 +67,7 @@ export abstract class TryoutPanel<Command extends PanelCommand> implements Panel
 	close(): void {
 		this.running?.abort();
 		this.asked = undefined;
+		this.studio.setAwaitsTryout(false);
 		this.clear();
 		// The tabs are in the middle of a change, and another load would start a second.
 		queueMicrotask(() => {
@@ -95,6 +96,7 @@ export abstract class TryoutPanel<Command extends PanelCommand> implements Panel
 		if (key === this.asked) return;
 		this.asked = key;
 		this.running?.abort();
+		studio.setAwaitsTryout(request !== undefined);
 		if (request) await studio.waitFor(this.fetch(request));
 		else this.stop();
 	}
@@ -113,6 +115,7 @@ export abstract class TryoutPanel<Command extends PanelCommand> implements Panel
 			if (running.signal.aborted) return tryout.dispose();
 			this.clear();
 			this.studio.present(tryout);
+			this.studio.setAwaitsTryout(false);
 			this.hasResult = true;
 			const parts = await this.take(tryout, tryout.report.details as Details[Command]);
 			if (running.signal.aborted) return;
@@ -120,7 +123,9 @@ export abstract class TryoutPanel<Command extends PanelCommand> implements Panel
 			fill(this.results, ...parts);
 			this.studio.repose();
 		} catch (error) {
-			if (!running.signal.aborted) this.stop(paragraph('error', messageOf(error)), this.retryButton());
+			if (running.signal.aborted) return;
+			this.studio.setAwaitsTryout(true);
+			this.stop(paragraph('error', messageOf(error)), this.retryButton());
 		} finally {
 			progress.stop();
 		}

@@ -33,7 +33,7 @@ export class Tryouts {
 	/** `signal` ends the work, and the promise is then rejected. */
 	async run(request: TryoutRequest, signal: AbortSignal): Promise<Answer<'tryout'>> {
 		const source = request.command === 'retarget' ? this.library.get(request.source) : undefined;
-		// A file of clips that is named along with the model starts worn, and would give it each clip twice.
+		// A source with a mesh starts worn if it is named along with the model, but only its clips are wanted.
 		const switched = { ...request.switched, ...(source && { [source.id]: false }) };
 		const exported = this.preview.planExport({ ...request, switched });
 		if (!exported || (request.command === 'retarget' && !source))
