@@ -478,6 +478,10 @@ export const STEP_CODES = {
 			'Two surfaces lay so close together that rounding made them touch or change places, so they may flicker.',
 			'Move them apart, or give a smaller `--max-deviation`. If one of them is hidden, nothing needs doing.',
 		],
+		INFLUENCES_OVER_FOUR: [
+			'An optimized mesh has vertices with more than four influences. A player that draws only four, such as three.js, moves them further than the reported deviation.',
+			'For such a player, run `weights --limit 4` before `optimize`. It measures the error.',
+		],
 		ATLAS_LARGER: [
 			'With the atlas, the images take more bytes or much more texture memory than before.',
 			'Use `--texture-format webp` or `--texture-size`, or leave out `--atlas`.',

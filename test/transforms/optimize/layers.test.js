@@ -90,6 +90,12 @@ it('warns of a gap too narrow for the allowance, which a smaller one keeps open'
 	expect(codesOf(fine.report)).not.toContain('LAYERS_TOUCH');
 });
 
+it('reports the two long stages of rounding, so that they can be stopped', async () => {
+	const heard = [];
+	await optimized(wallWithDecal(1, 2e-4).document, { onProgress: ({ stage }) => heard.push(stage) });
+	expect(heard).toEqual(expect.arrayContaining(['choosing precision', 'finding close surfaces']));
+});
+
 it('takes neither blended surfaces nor coincident ones for layers', async () => {
 	const blended = wallWithDecal(1, 1e-5, (material) => material.setAlphaMode('BLEND'));
 	for (const { document } of [blended, wallWithDecal(1, 0)])

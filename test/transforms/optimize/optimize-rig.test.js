@@ -18,7 +18,7 @@ import {
 } from '../../support/harness.js';
 import { optimized, triangleDeviation } from '../../support/optimizing.js';
 import { deviationBetween } from '../../support/oracle.js';
-import { conflictRig } from '../../support/rigs.js';
+import { chainRig, conflictRig, skinOf } from '../../support/rigs.js';
 import { modelOf, sheet } from '../../support/sheets.js';
 import { surfaceDistanceBetween } from '../../support/surface-oracle.js';
 
@@ -38,6 +38,16 @@ it.each([
 	const seen = await triangleDeviation(model, plain, INSTANTS);
 	expect(seen).toBeGreaterThan(5e-5);
 	expect(seen).toBeLessThan(1.25 * report.totalDeviation);
+});
+
+it.each([
+	[4, []],
+	[5, [expect.objectContaining({ severity: 'note', message: expect.stringContaining('"Strip" have more than four') })]],
+])('says whether three.js will draw all of %i influences', async (count, expected) => {
+	const { document, joints, addStrip } = chainRig(count);
+	addStrip('Strip', skinOf(document, joints));
+	const { report } = await optimized(document);
+	expect(report.diagnostics.filter(({ code }) => code === 'INFLUENCES_OVER_FOUR')).toEqual(expected);
 });
 
 it('packs the clips of a file without meshes, which then move a model by about as much', async () => {

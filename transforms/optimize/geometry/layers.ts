@@ -6,6 +6,7 @@
 // meet. The corners of both triangles may then move by half of the gap, and each pair is checked once it is rounded.
 import type { Primitive } from '@gltf-transform/core';
 import { vec3 } from 'gl-matrix';
+import type { Work } from '../../base/work.js';
 import { RayCaster } from '../../math/ray-caster.js';
 import { spanTriangle } from '../../math/triangle.js';
 import { weld } from '../../math/weld.js';
@@ -14,6 +15,8 @@ import type { RigSnapshot } from '../../rig/snapshot.js';
 
 /** Of the model's size. A depth buffer cannot tell closer surfaces apart, so they touch already. */
 const LEAST_GAP = 2e-6;
+/** Triangles whose rays are cast between two chances to stop. */
+const RUN = 2048;
 
 /** For each vertex, how far it may move in the world. It is Infinity for a vertex that is in no layer. */
 export type Clearances = Map<Primitive, Float32Array>;
@@ -57,18 +60,27 @@ function gapBetween(surface: PosedSurface, triangle: number, other: number, reac
 }
 
 export class Layers {
-	private readonly surface: PosedSurface;
-	private readonly leastGap: number;
 	/** Two numbers for each triangle: the layers behind it and in front of it, or -1. */
 	private readonly neighbours: Int32Array;
-	private readonly isEmpty: boolean;
+	private isEmpty = true;
 
 	/** `size` is the model's, and `reach` the most that rounding brings two surfaces together. */
-	constructor(model: RigSnapshot, size: number, reach: number) {
-		this.surface = surfaceOf(model);
-		this.leastGap = LEAST_GAP * size;
-		this.neighbours = this.findNeighbours(reach);
-		this.isEmpty = this.neighbours.every((other) => other < 0);
+	static *find(model: RigSnapshot, size: number, reach: number): Work<Layers> {
+		const layers = new Layers(surfaceOf(model), LEAST_GAP * size);
+		const count = layers.surface.partOf.length;
+		const caster = new RayCaster(layers.surface.tree);
+		for (let first = 0; first < count; first += RUN) {
+			yield first / count;
+			layers.findNeighbours(caster, reach, first, Math.min(count, first + RUN));
+		}
+		return layers;
+	}
+
+	private constructor(
+		private readonly surface: PosedSurface,
+		private readonly leastGap: number,
+	) {
+		this.neighbours = new Int32Array(surface.partOf.length * 2).fill(-1);
 	}
 
 	/** No clearance is below `least`, since each halving of it costs a bit for every coordinate. */
@@ -121,11 +133,9 @@ export class Layers {
 		return { ...collapse, areaShare: lostArea / wholeArea };
 	}
 
-	private findNeighbours(reach: number): Int32Array {
-		const { surface, leastGap } = this;
-		const { positions: p, corners, parts, partOf, tree } = surface;
-		const neighbours = new Int32Array(partOf.length * 2).fill(-1);
-		const caster = new RayCaster(tree);
+	private findNeighbours(caster: RayCaster, reach: number, first: number, end: number): void {
+		const { surface, leastGap, neighbours } = this;
+		const { positions: p, corners, parts, partOf } = surface;
 		const [origin, direction] = [new Float64Array(3), new Float64Array(3)];
 		const materials = parts.map(({ instance }) => instance.primitive.getMaterial());
 		const isDoubleSided = materials.map((material) => material?.getDoubleSided() ?? false);
@@ -139,7 +149,7 @@ export class Layers {
 			return vec3.dot(normal, otherNormal) > 0 || isDoubleSided[partOf[triangle]] || isDoubleSided[partOf[other]];
 		};
 
-		for (let triangle = 0, at = 0; at < corners.length; triangle++, at += 3) {
+		for (let triangle = first, at = first * 3; triangle < end; triangle++, at += 3) {
 			if (spanTriangle(normal, p, corners, at) === 0) continue;
 			vec3.normalize(normal, normal);
 			for (let side = 0; side < 2; side++) {
@@ -148,10 +158,11 @@ export class Layers {
 					const middle = (p[corners[at] * 3 + k] + p[corners[at + 1] * 3 + k] + p[corners[at + 2] * 3 + k]) / 3;
 					origin[k] = middle + leastGap * direction[k];
 				}
-				if (caster.cast(origin, direction, reach) < Infinity && isLayer(triangle, caster.found))
+				if (caster.cast(origin, direction, reach) < Infinity && isLayer(triangle, caster.found)) {
 					neighbours[triangle * 2 + side] = caster.found;
+					this.isEmpty = false;
+				}
 			}
 		}
-		return neighbours;
 	}
 }

@@ -1,6 +1,7 @@
 // How far a change to a stored value moves a vertex in the world, at the worst of some poses.
 import type { Primitive } from '@gltf-transform/core';
 import { getOrCreate } from '../../../extensions/util/collections.js';
+import type { Work } from '../../base/work.js';
 import { Bounds } from '../../math/bounds.js';
 import { IDENTITY, largestScale, matrixAt } from '../../math/matrix.js';
 import { listFitInstants, seededInstant } from '../../measure/instants.js';
@@ -21,7 +22,7 @@ export interface Leverage {
 	spreads?: Float32Array;
 }
 
-export function measureLeverage(model: RigSnapshot): Map<Primitive, Leverage> {
+export function* measureLeverage(model: RigSnapshot): Work<Map<Primitive, Leverage>> {
 	const turned = new Map([...model.joints].map((joint) => [joint, joint]));
 	const seeded = Array.from({ length: SEEDED_POSES }, (_, seed) => seededInstant(model, turned, seed));
 	const deformer = new Deformer(model);
@@ -29,7 +30,9 @@ export function measureLeverage(model: RigSnapshot): Map<Primitive, Leverage> {
 	const leverages = new Map<Primitive, Leverage>(
 		model.drawn.map(({ primitive }) => [primitive, { stretch: 0, extent: Infinity }]),
 	);
-	for (const instant of [...listFitInstants(model, CLIP_POSES), ...seeded]) {
+	const instants = [...listFitInstants(model, CLIP_POSES), ...seeded];
+	for (const [index, instant] of instants.entries()) {
+		yield index / instants.length;
 		deformer.set(instant);
 		for (const instance of model.drawn) {
 			const { binding, geometry, primitive, node, placement = IDENTITY } = instance;

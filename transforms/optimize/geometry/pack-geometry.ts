@@ -1,6 +1,8 @@
 // Prepares vertices for compression, in this order: sorts their weights, rounds normals, UVs and colours, welds and
 // reorders them, and rounds the shape within geometry's share of the allowance.
 import type { Accessor, Document, Primitive } from '@gltf-transform/core';
+import { note } from '../../../extensions/diagnostics/diagnostic.js';
+import { quoteAll } from '../../../extensions/util/text.js';
 import { taskOf } from '../../base/task.js';
 import type { Deviation } from '../../measure/deviation.js';
 import { listInfluenceSets } from '../../rig/influences.js';
@@ -48,23 +50,35 @@ function chooseSparse(primitives: readonly Primitive[], compression: Compression
 	}
 }
 
+/** Sorting has removed empty sets, so a second set holds a fifth influence. */
+function noteManyInfluences(document: Document, { instances }: RigSnapshot): void {
+	const many = instances.filter(({ primitive }) => listInfluenceSets(primitive).length > 1);
+	if (many.length === 0) return;
+	const finding = `Some vertices of ${quoteAll(new Set(many.map(({ label }) => label)))} have more than four influences.`;
+	const effect = 'three.js draws only four, and the deviation does not include that error.';
+	note(document, 'INFLUENCES_OVER_FOUR', `${finding} ${effect} To limit them, first run "gltf-rig weights --limit 4".`);
+}
+
 /** Rounds, welds and orders the vertices of every mesh on a node. Returns what has been spent since the baseline. */
 export async function packGeometry(
 	document: Document,
 	baseline: Baseline,
 	{ maxDeviation, compression, uvStep }: { maxDeviation: number; compression: Compression; uvStep?: number },
 ): Promise<Deviation> {
+	const task = taskOf(document);
 	const model = RigSnapshot.sharing(document);
 	const primitives = [...new Set(model.instances.map(({ primitive }) => primitive))];
 	sortPrimitives(
 		document,
 		primitives.filter((primitive) => listInfluenceSets(primitive).length > 0),
 	);
+	await task.stage('packing geometry');
 	// Rounding first lets vertices be welded that differ only by noise in their normals.
 	if (maxDeviation > 0) await roundShading(document, primitives, compression, uvStep);
+	await task.stage('packing geometry');
 	await orderVertices(document, primitives, baseline, compression !== 'draco');
 	const share = shareOfGeometry(model);
-	const deviation = await taskOf(document).run(
+	const deviation = await task.run(
 		roundShape(document, baseline, {
 			aim: baseline.size * Math.min(COARSEST, share * maxDeviation),
 			most: baseline.size * maxDeviation * (share < 1 ? CEILING : 1),
@@ -72,5 +86,6 @@ export async function packGeometry(
 		}),
 	);
 	chooseSparse(primitives, compression);
+	noteManyInfluences(document, model);
 	return deviation;
 }

@@ -6,7 +6,7 @@ import { option, phrase } from '../../../extensions/diagnostics/phrase.js';
 import { avatarOf } from '../../../extensions/gl-avatar/avatar.js';
 import { groupBy } from '../../../extensions/util/collections.js';
 import { pluralize, quoteAll } from '../../../extensions/util/text.js';
-import type { Work } from '../../base/work.js';
+import { inStage, type Work } from '../../base/work.js';
 import { accessorLike, disposeIfUnused, IdentityKeys } from '../../edit/data.js';
 import type { Deviation } from '../../measure/deviation.js';
 import { valuesOf } from '../../rig/accessors.js';
@@ -51,16 +51,19 @@ export function* roundShape(
 	const isRough = document.getRoot().listAnimations().length > 0;
 	if (!(aim > 0)) return yield* baseline.measure({ isRough });
 	const model = RigSnapshot.sharing(document);
-	const leverages = measureLeverage(model);
-	const layers = new Layers(model, baseline.size, 2 * aim);
+	const leverages = yield* inStage('choosing precision', measureLeverage(model));
+	const layers = yield* inStage('finding close surfaces', Layers.find(model, baseline.size, 2 * aim));
 	const clearances = layers.listClearances(leastClearance);
 	// Files that are merged later must still agree on where the joints are.
 	const roundsSkeleton = leverages.size > 0 && !avatarOf(document);
 	const columns = [...leverages.keys()].flatMap(listColumns);
 	for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
 		const allowance = aim * RETREAT ** attempt;
+		yield;
 		roundPositions(document, leverages, clearances, POSITION_SHARE * allowance);
+		yield;
 		roundInfluences(document, leverages, clearances, WEIGHT_SHARE * allowance);
+		yield;
 		const settle = roundsSkeleton && attempt < ATTEMPTS / 2 && roundSkeleton(document, model, baseline.size, allowance);
 		const deviation = yield* baseline.measure({ isRough });
 		if (settle) settle(deviation.max <= most);
