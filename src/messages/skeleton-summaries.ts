@@ -26,9 +26,10 @@ export function summariseApply(report: ApplyTransformsReport): string {
 export function summarisePrune(report: PruneJointsReport): string {
 	const { jointsBefore, jointsAfter, removed, demoted, verticesReweighted, bonesUnmeasured, deviation } = report;
 	if (removed.length + demoted.length === 0) return `skeleton: nothing to prune, ${pluralize(jointsAfter, 'joint')}`;
+	const exceedsCount = jointsBefore > 0 && removed.length > jointsBefore - jointsAfter;
 	const details = [
 		jointsBefore > 0 && `${jointsAfter} of ${pluralize(jointsBefore, 'joint')} left`,
-		removed.length > 0 && `removed ${quoteAll(removed)}`,
+		removed.length > 0 && `removed ${quoteAll(removed)}${exceedsCount ? ', counting bones that were in no skin' : ''}`,
 		verticesReweighted > 0 && `${pluralize(verticesReweighted, 'vertex', 'vertices')} reweighted`,
 		(deviation || bonesUnmeasured === 0) && describeOutcome(deviation),
 		bonesUnmeasured > 0 && `not measured for ${pluralize(bonesUnmeasured, 'bone')} without a mesh`,

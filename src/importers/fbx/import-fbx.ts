@@ -141,6 +141,6 @@ function describeErrors(clips: readonly FbxClipReport[]): string {
 	const between = describeError(clips.map(({ betweenFrames }) => betweenFrames));
 	const rest =
 		between &&
-		` Between keys on successive frames they interpolate by the shortest path, up to ${between} from the curves.`;
+		` Between the frames of a baked curve, they take the shortest path, which differs from it by up to ${between}.`;
 	return `the clips follow the file's curves ${onFrames ? `within ${onFrames}` : 'exactly'}.${rest}`;
 }

@@ -53,7 +53,7 @@ function warnOfModel(model: FbxObject): void {
 	if (isHidden && model.sourcesOf('Geometry').length > 0) model.warn('FBX_NODE_HIDDEN', 'Hidden meshes are shown');
 	if (model.type === 'LodGroup') model.warn('FBX_NODE_HIDDEN', 'All levels of detail are shown at once below');
 	if (model.sources.some(({ property }) => property === 'LookAtProperty'))
-		model.warn('FBX_OBJECT_UNSUPPORTED', 'Models that look at a target keep their own rotation');
+		model.warn('FBX_OBJECT_UNSUPPORTED', 'Look-at targets are left out, so these objects keep their own rotation');
 }
 
 function warnOfGeometry(geometry: FbxObject): void {

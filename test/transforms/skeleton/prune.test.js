@@ -289,6 +289,17 @@ describe('maxJoints', () => {
 	});
 });
 
+it('the command says why it names more bones than the joint count fell by', async () => {
+	const [path, { document }] = [scratch(), exported()];
+	const head = document
+		.getRoot()
+		.listNodes()
+		.find((node) => node.getName() === 'Head');
+	head.addChild(document.createNode('Head_end').setTranslation([0, 10, 0]));
+	const { out } = await runOk('skeleton', 'prune', save(path('in.glb'), await toGlb(document)), '-o', path('out.glb'));
+	expect(out).toMatch(/4 of 4 joints left; removed .*"Head_end".*, counting bones that were in no skin/);
+});
+
 it('the command takes globs, gates with exit code 1, and names its flags', async () => {
 	const path = scratch();
 	const input = save(path('in.glb'), await toGlb(exported().document));
