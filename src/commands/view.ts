@@ -12,7 +12,7 @@ const PORT = numberFlag(
 	'The port to listen on, at 127.0.0.1. Default: 0, which picks a free port.',
 	aNumber({ least: 0, most: 65535, whole: true }),
 );
-const NO_OPEN = switchFlag('noOpen', 'Only print the address, and open no browser.');
+const NO_OPEN = switchFlag('noOpen', 'Only print the URL, and open no browser.');
 const COMPARE = switchFlag('compare', 'Colour the second of two models by how far it is from the first.');
 
 function untilInterrupted(): Promise<void> {
@@ -43,7 +43,7 @@ async function answer({ inputs, options, get }: Request, screen: Screen): Promis
 	const note = (text: string) => screen.message({ level: 'note', text });
 	screen.lines([viewer.address]);
 	note('The viewer reloads when a file changes. Ctrl-C ends it.');
-	if (!get(NO_OPEN)) openBrowser(viewer.address, () => note('No browser could be started. Open the address.'));
+	if (!get(NO_OPEN)) openBrowser(viewer.address, () => note('No browser could be started. Open the URL.'));
 	await interrupted;
 	await viewer.close();
 	return { lines: [] };
@@ -53,7 +53,7 @@ export const view: Command = {
 	name: 'view',
 	summary: 'Open models in a browser, to try on clothes and inspect rigs',
 	description:
-		'Opens the models in a page that is served to this machine only, and prints its address. ' +
+		'Opens the models in a page that is served to this machine only, and prints its URL. ' +
 		'The page can export the current selection, and shows the "build" command that writes the same file. ' +
 		'Its panels also try "retarget", "optimize" and "check --fit" on the open model.',
 	examples: [

@@ -88,6 +88,7 @@ it('shows names as text, quotes them for the shell, and lists the warnings of th
 	});
 	await viewer.choose('Model', file);
 	expect(await viewer.text('#problems')).toMatch(/^The page has met an error.*No legend\.$/);
+	expect(await viewer.text('#tabs')).toContain('Morphs');
 	expect(viewer.takeFaults()).toEqual([expect.stringContaining('No legend.')]);
 
 	await viewer.choose('Model', 'rover.glb');

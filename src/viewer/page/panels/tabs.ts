@@ -28,8 +28,12 @@ export class Tabs {
 
 	rebuild(): void {
 		const useful = this.panels.filter((panel) => panel.isUseful());
-		this.show(useful.find((panel) => panel.title === this.wanted) ?? useful[0]);
-		fill(byId('tabs'), ...useful.map((panel) => this.tabOf(panel, useful)));
+		try {
+			this.show(useful.find((panel) => panel.title === this.wanted) ?? useful[0]);
+		} finally {
+			// A panel that throws can still be left for another.
+			fill(byId('tabs'), ...useful.map((panel) => this.tabOf(panel, useful)));
+		}
 	}
 
 	private show(panel: Panel | undefined): void {

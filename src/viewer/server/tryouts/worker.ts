@@ -22,7 +22,7 @@ export async function tryOut({ task: steps }: { task: Invocation[] }): Promise<A
 	const jobs = steps.filter((each) => each.command !== 'check');
 	const { glb: output, ...transcript } = await runSteps(jobs, files, (each) => reports.push(each));
 	if (transcript.error) return { report: { ...transcript, steps }, models: [] };
-	const stage = step.command === 'check' ? 'measuring' : 'preparing the picture';
+	const stage = step.command === 'check' ? 'measuring' : 'preparing the view';
 	files.hooks.onProgress({ step: step.command, stage, fraction: null, file: null });
 	try {
 		const run = { step, io: files.createQuietIO(step.options), reports: reports.at(-1) ?? {}, output };
