@@ -1,6 +1,6 @@
 import type { Transform } from '@gltf-transform/core';
 import type { Reporting } from '../../transforms/base/transform.js';
-import { withoutTrials } from '../../transforms/measure/gate.js';
+import { withoutSavepoints } from '../../transforms/measure/gate.js';
 import type { JobKind } from './job.js';
 import { type JobOptions, type OptionName, pickOptions } from './options.js';
 import type { Reports } from './reports.js';
@@ -18,7 +18,7 @@ export function transformJob<Name extends keyof Reports, const Names extends Opt
 		async run({ inputs: [model], options, io, keep, write }) {
 			const document = await io.read(model);
 			const transform = await factory({ ...pickOptions(options, names), onReport: keep(name) });
-			await write(await withoutTrials(document, () => document.transform(transform)));
+			await write(await withoutSavepoints(document, () => document.transform(transform)));
 		},
 	};
 }

@@ -5,6 +5,7 @@
 // counts only on a document's state being in plain fields, lists, sets and maps. Typed arrays are not copied: a
 // transform replaces an accessor's array, and never changes it.
 import type { Document } from '@gltf-transform/core';
+import { type Diagnostic, DiagnosticLogger, logDiagnostic } from '../../extensions/diagnostics/diagnostic.js';
 
 type Fields = Record<PropertyKey, unknown>;
 
@@ -38,6 +39,23 @@ function setMembers(object: object, members: readonly unknown[]): void {
 			else Reflect.defineProperty(object, members[at] as PropertyKey, field);
 		}
 	}
+}
+
+/**
+ * For several steps, of which a later one can refuse a document that an earlier one has changed. Their warnings are held
+ * back until the end, since those of work that is undone would mislead.
+ */
+export async function undoingOnFailure<Result>(document: Document, work: () => Promise<Result>): Promise<Result> {
+	const [logger, rollBack] = [document.getLogger(), createSavepoint(document)];
+	const held: Diagnostic[] = [];
+	document.setLogger(new DiagnosticLogger((diagnostic) => held.push(diagnostic)));
+	const result = await work().catch((error) => {
+		rollBack();
+		throw error;
+	});
+	document.setLogger(logger);
+	for (const diagnostic of held) logDiagnostic(logger, diagnostic);
+	return result;
 }
 
 /** Returns what undoes every change to the document from now on. The logger is the caller's, and is left alone. */

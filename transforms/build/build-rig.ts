@@ -1,8 +1,8 @@
 // The main job: merge, repair, bake, strict and weights, in that order.
 //
 // Each step checks before it changes anything, but a later one can refuse a document that an earlier one has changed.
-// So `buildRig` first runs them all on a copy. A job owns its document and throws it away on a refusal, and skips that.
-import { type Document, Logger, type Transform } from '@gltf-transform/core';
+// So `buildRig` keeps a savepoint to go back to. A job owns its document and throws it away on a refusal, and skips that.
+import type { Document, Transform } from '@gltf-transform/core';
 import * as v from 'valibot';
 import {
 	BAKE_OPTIONS,
@@ -17,12 +17,12 @@ import {
 	type MergeAvatarReport,
 	mergeAvatarWith,
 } from '../avatar/merge-avatar.js';
-import { copyOfDocument } from '../base/copy.js';
 import { aFunction, type OptionSchemas, optionsOf } from '../base/options.js';
+import { undoingOnFailure } from '../base/savepoint.js';
 import { taskOf, type Watching } from '../base/task.js';
-import { type Diagnosed, defineTransform, fileOf, type Outcome, type Reporting, setFileOf } from '../base/transform.js';
+import { type Diagnosed, defineTransform, type Outcome, type Reporting } from '../base/transform.js';
 import { compareSnapshots, type Deviation } from '../measure/deviation.js';
-import { GATE_OPTIONS, type Gated, refuseDeviation, withoutTrials } from '../measure/gate.js';
+import { GATE_OPTIONS, type Gated, refuseDeviation, withoutSavepoints } from '../measure/gate.js';
 import { type RepairRigReport, repairRig } from '../repair/repair-rig.js';
 import { RigSnapshot } from '../rig/snapshot.js';
 import { type SortWeightsOptions, type SortWeightsReport, sortWeights, WEIGHTS_OPTIONS } from '../skin/sort-weights.js';
@@ -88,8 +88,11 @@ const OPTIONS: OptionSchemas<BuildRigOptions> = {
  */
 export function buildRig(options: BuildRigOptions = {}): Transform {
 	return defineTransform('buildRig', OPTIONS, options, async (document, given) => {
-		await rehearse(document, given);
-		return runSteps(document, given, { onStep: (name, report) => callStepListener(given, name, report) });
+		const outcome = await undoingOnFailure(document, () => runSteps(document, given, {}));
+		// A step's own listener hears only of work that stays.
+		for (const [name, report] of Object.entries(outcome.steps))
+			callStepListener(given, name as keyof BuildSteps, report);
+		return outcome;
 	});
 }
 
@@ -114,14 +117,6 @@ function callStepListener(options: BuildRigOptions, name: keyof BuildSteps, repo
 	optionsOfStep<Reporting<never>>(steps[name as keyof typeof steps]).onReport?.(report as never);
 }
 
-/** Masks move no vertex, and merging comes first and checks its images itself, so they are not made twice. */
-async function rehearse(document: Document, options: BuildRigOptions): Promise<void> {
-	const copy = copyOfDocument(document).setLogger(new Logger(Logger.Verbosity.SILENT));
-	const file = fileOf(document);
-	if (file !== undefined) setFileOf(copy, file);
-	await runSteps(copy, { ...options, hide: options.hide === 'triangles' ? 'triangles' : 'none' }, {});
-}
-
 async function runSteps(
 	document: Document,
 	{ bake, strict, weights, maxDeviation, onReport: _, ...merge }: BuildRigOptions,
@@ -144,7 +139,7 @@ async function runSteps(
 	await repairRig(reporting('repairRig'))(document);
 	if (bake !== false) await bakeArticulations({ ...optionsOfStep(bake), ...reporting('bakeArticulations') })(document);
 	const before = strict !== false && weights !== false ? RigSnapshot.sharing(document) : undefined;
-	await withoutTrials(document, async () => {
+	await withoutSavepoints(document, async () => {
 		if (strict !== false) await strictSkins({ ...gated(strict), ...reporting('strictSkins') })(document);
 		if (weights !== false) await sortWeights({ ...gated(weights), ...reporting('sortWeights') })(document);
 	});

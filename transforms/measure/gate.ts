@@ -1,10 +1,10 @@
-import { type Document, Logger } from '@gltf-transform/core';
+import type { Document } from '@gltf-transform/core';
 import { warn } from '../../extensions/diagnostics/diagnostic.js';
 import { option, type Phrase, phrase } from '../../extensions/diagnostics/phrase.js';
 import { RigError } from '../../extensions/diagnostics/rig-error.js';
 import { pluralize, quote } from '../../extensions/util/text.js';
-import { copyOfDocument } from '../base/copy.js';
 import { aNumber, type OptionSchemas, orInfinity } from '../base/options.js';
+import { createSavepoint } from '../base/savepoint.js';
 import type { Work } from '../base/work.js';
 import {
 	type Deviation,
@@ -149,8 +149,8 @@ export type Judge = (measure: () => Work<Deviation>) => Work<Deviation>;
 
 const expendable = new WeakSet<Document>();
 
-/** For a caller that has no use for the document after a refusal: within `work`, gated steps are not tried first. */
-export async function withoutTrials<T>(document: Document, work: () => Promise<T>): Promise<T> {
+/** For a caller that has no use for the document after a refusal: within `work`, gated steps keep no savepoint. */
+export async function withoutSavepoints<T>(document: Document, work: () => Promise<T>): Promise<T> {
 	expendable.add(document);
 	try {
 		return await work();
@@ -159,25 +159,25 @@ export async function withoutTrials<T>(document: Document, work: () => Promise<T
 	}
 }
 
-/** With a gate, a lossy step is first tried on a copy, so that a refusal leaves the document as it was. */
+/** With a gate, a lossy step is undone when it is refused, so that the document is as it was. */
 export function* runGated<Report>(
 	document: Document,
 	{ maxDeviation }: Gated,
 	plan: (document: Document) => Work<PlannedStep<Report>>,
 ): Work<Report> {
-	let deviation: Deviation | undefined;
-	const judge: Judge = function* (measure) {
-		deviation ??= yield* measure();
-		refuseDeviation(deviation, maxDeviation);
-		return deviation;
-	};
 	const step = yield* plan(document);
-	if (!step.isLossy) return yield* step.apply((measure) => measure());
-	if (maxDeviation !== undefined && !expendable.has(document)) {
-		const trial = yield* plan(copyOfDocument(document).setLogger(new Logger(Logger.Verbosity.SILENT)));
-		yield* trial.apply(judge);
+	if (!step.isLossy || maxDeviation === undefined) return yield* step.apply((measure) => measure());
+	const rollBack = expendable.has(document) ? undefined : createSavepoint(document);
+	try {
+		return yield* step.apply(function* (measure) {
+			const deviation = yield* measure();
+			refuseDeviation(deviation, maxDeviation);
+			return deviation;
+		});
+	} catch (error) {
+		rollBack?.();
+		throw error;
 	}
-	return yield* step.apply(judge);
 }
 
 /** The last words of a step's summary. */

@@ -1,7 +1,7 @@
-// A later step can refuse a document that an earlier one has changed. So, as `buildRig` does, `optimizeRig` first runs
-// them all on a copy. A job owns its document and throws it away on a refusal, and skips that.
-import { Logger, type Transform } from '@gltf-transform/core';
-import { copyOfDocument } from '../base/copy.js';
+// A later step can refuse a document that an earlier one has changed. So, as `buildRig` does, `optimizeRig` keeps a
+// savepoint to go back to. A job owns its document and throws it away on a refusal, and skips that.
+import type { Transform } from '@gltf-transform/core';
+import { undoingOnFailure } from '../base/savepoint.js';
 import { defineTransform } from '../base/transform.js';
 import { OPTIMIZE_OPTIONS, type OptimizeRigOptions } from './options.js';
 import { runSteps } from './steps.js';
@@ -19,10 +19,9 @@ import { runSteps } from './steps.js';
  * ```
  */
 export function optimizeRig(options: OptimizeRigOptions = {}): Transform {
-	return defineTransform('optimizeRig', OPTIMIZE_OPTIONS, options, async (document, given) => {
-		await runSteps(copyOfDocument(document).setLogger(new Logger(Logger.Verbosity.SILENT)), given);
-		return runSteps(document, given);
-	});
+	return defineTransform('optimizeRig', OPTIMIZE_OPTIONS, options, (document, given) =>
+		undoingOnFailure(document, () => runSteps(document, given)),
+	);
 }
 
 /** As `optimizeRig`, for a caller that has no use for the document after a refusal. */

@@ -92,3 +92,26 @@ it.each([
 	await expect(build(body, { contents: [coat], encoder: sharp, ...options })).rejects.toMatchObject({ code });
 	expect([before.equals(await toGlb(body)), body.getLogger().warnings]).toEqual([true, []]);
 });
+
+it('runs its steps once, and takes back an earlier step and its warning when a later one refuses', async () => {
+	const input = await toGlb(conflictRig().document);
+	const [document, starts, heard] = [await readGlb(input), [], []];
+	const [logger, meshes] = [document.getLogger(), document.getRoot().listMeshes()];
+	const refused = build(document, {
+		strict: { onReport: (report) => heard.push(report) },
+		weights: { limit: 1, maxDeviation: 0 },
+		onProgress: ({ step }) => step !== starts.at(-1) && starts.push(step),
+	});
+	await expect(refused).rejects.toMatchObject({ code: 'DEVIATION_EXCEEDED' });
+	expect(starts.filter((step) => step === 'strictSkins')).toHaveLength(1);
+	expect([heard, logger.warnings, document.getLogger() === logger]).toEqual([[], [], true]);
+	expect(
+		document
+			.getRoot()
+			.listMeshes()
+			.every((mesh, index) => mesh === meshes[index]),
+	).toBe(true);
+	expect(Buffer.from(await toGlb(document)).equals(await toGlb(await readGlb(input)))).toBe(true);
+	// The document is still fit for work.
+	expect((await build(document, {})).glb.equals((await build(await readGlb(input), {})).glb)).toBe(true);
+});
