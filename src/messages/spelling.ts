@@ -27,6 +27,7 @@ const COMMANDS: Record<string, string> = {
 	readBvh: '"gltf-rig convert"',
 	readSceneDescriptor: '"gltf-rig convert"',
 	renameJoints: '"gltf-rig skeleton rename"',
+	sortWeights: '"gltf-rig weights"',
 	strictSkins: '"gltf-rig strict"',
 	trimClips: '"gltf-rig clips trim"',
 };

@@ -200,7 +200,7 @@ it.each([
 	expect([find(strict).severity, strict.code]).toEqual(['error', 1]);
 	expect(DOCS).toContain(code.startsWith('VALIDATOR_') ? '`VALIDATOR_' : `\`${code}\``);
 
-	// The command that a finding names does mend it.
+	// The command that a finding names does repair it.
 	if (!find(plain).fix) return;
 	await runOk(find(plain).fix.split(' ').slice(1), path, '-o', path);
 	expect(find(await run('check', '--json', '--strict', path))).toBeUndefined();

@@ -89,5 +89,5 @@ it('warns of a misspelt member of a sidecar', async () => {
 	const path = scratch();
 	copyFileSync(fixture('rover'), path('rover.glb'));
 	save(path('rover.gmdf'), { AGI_articulations: { attachpoints: ['Mast'] } });
-	expect((await runOk('inspect', path('rover.glb'))).err).toMatch(/attachpoints" is not read.*"attachPoints"/);
+	expect((await runOk('inspect', path('rover.glb'))).err).toMatch(/attachpoints" is ignored.*"attachPoints"/);
 });

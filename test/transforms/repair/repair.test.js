@@ -60,7 +60,7 @@ it.each([
 	],
 	['NODE_WEIGHTS_INVALID', ({ strip }) => strip.setWeights([1])],
 	['NODE_SKIN_NO_SCENE', ({ scene, joints }) => scene.removeChild(joints[0])],
-])('build mends %s, with a warning, and no vertex moves', async (code, spoil) => {
+])('build repairs %s, with a warning, and no vertex moves', async (code, spoil) => {
 	const rig = chainRig();
 	const strip = rig.addStrip('Strip', skinOf(rig.document, rig.joints));
 	const sound = await toGlb(rig.document);

@@ -269,7 +269,7 @@ it('is exact on any rig, at any size and heading, and leaves no even scale on a 
 });
 
 describe('the command', () => {
-	it('is what check names for a scaled armature, and mends that', async () => {
+	it('is what check names for a scaled armature, and repairs that', async () => {
 		const path = scratch();
 		save(path('in.glb'), await toGlb(exported().document));
 		const scaled = async (file) => (await checkRig(file)).findings.filter(({ code }) => code === 'ARMATURE_SCALED');

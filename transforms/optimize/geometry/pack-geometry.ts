@@ -2,6 +2,7 @@
 // reorders them, and rounds the shape within geometry's share of the allowance.
 import type { Accessor, Document, Primitive } from '@gltf-transform/core';
 import { note } from '../../../extensions/diagnostics/diagnostic.js';
+import { option, phrase, step } from '../../../extensions/diagnostics/phrase.js';
 import { quoteAll } from '../../../extensions/util/text.js';
 import { taskOf } from '../../base/task.js';
 import type { Deviation } from '../../measure/deviation.js';
@@ -56,7 +57,11 @@ function noteManyInfluences(document: Document, { instances }: RigSnapshot): voi
 	if (many.length === 0) return;
 	const finding = `Some vertices of ${quoteAll(new Set(many.map(({ label }) => label)))} have more than four influences.`;
 	const effect = 'three.js draws only four, and the deviation does not include that error.';
-	note(document, 'INFLUENCES_OVER_FOUR', `${finding} ${effect} To limit them, first run "gltf-rig weights --limit 4".`);
+	note(
+		document,
+		'INFLUENCES_OVER_FOUR',
+		phrase`${finding} ${effect} To limit them, first run ${step('sortWeights')} with ${option('limit', '4')}.`,
+	);
 }
 
 /** Rounds, welds and orders the vertices of every mesh on a node. Returns what has been spent since the baseline. */

@@ -11,7 +11,8 @@ function describeWhole(deviation: Deviation): Child[] {
 	const { meshes, method, max, maxRelative, rmsRelative, normalDegrees, normalsCompared } = deviation;
 	if (meshes.length === 0) return [paragraph('warning', 'No mesh of B has a counterpart in A.')];
 	const lost = meshes.filter((mesh) => !isMeasured(mesh)).map(({ mesh }) => mesh);
-	if (lost.length > 0) return [paragraph('warning', `Not measured, for a position is not finite: ${quoteAll(lost)}`)];
+	if (lost.length > 0)
+		return [paragraph('warning', `These are not measured, because a position is not finite: ${quoteAll(lost)}`)];
 	const isExact = isWithin(deviation, EXACT);
 	const normals = normalsCompared ? `, normals ${normalDegrees.toFixed(2)}°` : '';
 	return [

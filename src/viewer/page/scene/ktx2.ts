@@ -1,7 +1,7 @@
 // Loaded only for a file with KTX2 textures.
 import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 
-/** With no compressed format on offer, a texture becomes plain RGBA, which is the same on every graphics card. */
+/** With no compressed format available, a texture becomes plain RGBA, which is the same on every graphics card. */
 const FORMATS = {
 	astcSupported: false,
 	astcHDRSupported: false,

@@ -228,7 +228,7 @@ test('a resampled rotation says how far it strays', async () => {
 	const { warnings } = await play(
 		animation('a', 'it/r.ANGLE', [0, 1], [0, 90], { kind: 'HERMITE', leave: [0, 0], arrive: [0, 0] }),
 	);
-	expect(Number(/by up to (\S+) degrees/.exec(warnings[0])[1])).toBeLessThanOrEqual(0.01);
+	expect(Number(/error of up to (\S+) degrees/.exec(warnings[0])[1])).toBeLessThanOrEqual(0.01);
 });
 
 test('nested animations play together, in a clip named after the file', async () => {

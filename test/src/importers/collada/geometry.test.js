@@ -143,7 +143,7 @@ test('more than 65,535 vertices get wide indices', async () => {
 	expect(cornersOf(primitives[0]).at(-1)).toEqual(points.at(-1));
 });
 
-test('zero normals, bright colours and short faces are mended, each with a warning', async () => {
+test('zero normals, bright colours and short faces are repaired, each with a warning', async () => {
 	const inputs = [input('NORMAL', 'n', 1), input('COLOR', 'c', 1), input('TANGENT', 'n', 1)];
 	const faces = (vertex) => tag('polylist', {}, [vertex, inputs, '<vcount>2 3</vcount><p>0 0 1 0 0 0 1 0 4 0</p>']);
 	const { primitives, warnings } = await drawn(BAND, faces, [source('n', [0, 0, 0], 3), source('c', [2, -1, 0.5], 3)]);
