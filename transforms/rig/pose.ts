@@ -64,12 +64,16 @@ export class Pose {
 		else
 			for (const node of nodes) for (let k = node * TRS_SIZE; k < (node + 1) * TRS_SIZE; k++) this.locals[k] = rest[k];
 		for (const node of nodes ?? restWeights.keys()) this.weights.get(node)?.set(restWeights.get(node) ?? []);
-		let times: Numbers | undefined;
-		let key = 0;
+		// Most tracks of a clip share their times, and those between them mostly have a key or two.
+		let longest: Numbers | undefined;
+		let sharedKey = 0;
 		for (const track of clip?.tracks ?? []) {
-			// Most tracks of a clip share their times.
-			if (track.times !== times) key = keyBefore(track.times, time);
-			times = track.times;
+			const { times } = track;
+			const key = times === longest ? sharedKey : keyBefore(times, time);
+			if (times.length >= (longest?.length ?? 0)) {
+				longest = times;
+				sharedKey = key;
+			}
 			const out = track.path === 'weights' ? this.weights.get(track.node) : this.local(track.node, track.path);
 			if (out) sampleCurve(track, time, out, key);
 		}
