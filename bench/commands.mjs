@@ -49,7 +49,7 @@ export function measureGrowth(small, large, [name, ...flags] = ['build', '--limi
 /** `retarget` of a document's clips onto a file, in seconds. */
 export function measureRetarget(source, target) {
 	return withFigures([source], async (output, [input]) => {
-		const [{ seconds }] = await comparePrograms(3, [GLTF_RIG, 'retarget', input, target, '-o', output]);
+		const [{ seconds }] = await comparePrograms(5, [GLTF_RIG, 'retarget', input, target, '-o', output]);
 		return seconds;
 	});
 }

@@ -65,8 +65,8 @@ const PARTS = {
 		await printBuild('build, bind conflict fitted and measured', { skins: 4, conflict: 0.05 }, 3);
 		await printBuild('build, small model', MANNEQUIN, 11, 0.6);
 	},
-	limit: () => printBuild('build --limit 2, every vertex trimmed', HEAVY, 3, 1.25, undefined, ['--limit', '2']),
-	conflict: () => printBuild('build with morph targets, bind conflict', { ...HEAVY, conflict: 0.05 }, 3, 1.25),
+	limit: () => printBuild('build --limit 2, every vertex trimmed', HEAVY, 5, 1.25, undefined, ['--limit', '2']),
+	conflict: () => printBuild('build with morph targets, bind conflict', { ...HEAVY, conflict: 0.05 }, 5, 1.25),
 	exact: () => printBuild('build with morph targets, exact', HEAVY, 5, 0.8),
 	async import() {
 		printShare(
@@ -112,8 +112,8 @@ const REAL_PARTS = {
 	async 'real-build'() {
 		for (const name of REAL) {
 			const large = await readLarge(name, HEAVY.vertices);
-			await printBuild(`build, ${name} subdivided`, large, 3, 0.8);
-			await printBuild(`build --limit 2, ${name} subdivided`, large, 3, 1.25, undefined, ['--limit', '2']);
+			await printBuild(`build, ${name} subdivided`, large, 5, 0.8);
+			await printBuild(`build --limit 2, ${name} subdivided`, large, 5, 1.25, undefined, ['--limit', '2']);
 		}
 	},
 	async retarget() {
