@@ -1,10 +1,11 @@
 // A meshopt filter turns compact bytes into an accessor's values when a file is read. A step that rounds values through
 // one leaves the decoded values in the document, and says here which bytes give them.
 import { BufferUtils, type TypedArray } from '@gltf-transform/core';
-import { findGrid } from './grid.js';
+import { findGrid, type Grid } from './grid.js';
 
 const MANTISSA_LIMIT = 2 ** 23;
-const EXPONENT_LIMIT = 100;
+const EXPONENT_LIMIT = 90;
+const FEW = 0.1;
 
 export interface Filtered {
 	filter: 'OCTAHEDRAL' | 'QUATERNION' | 'EXPONENTIAL';
@@ -26,12 +27,35 @@ export function filteredOf(array: TypedArray): Filtered | undefined {
 	return entry && BufferUtils.equals(entry.values, BufferUtils.toView(array)) ? entry.filtered : undefined;
 }
 
+/**
+ * The codec works on bytes. Where only a few values need the last bits of a grid, those bits get the lowest byte to
+ * themselves, which is then nearly all zeros, and the other values cost no more than on their own grid.
+ */
+function chooseExponent(values: Float32Array, { exponent, reach }: Grid): number {
+	let spare = 0;
+	while (spare < 8 && shareOffGrid(values, exponent + spare + 1) < FEW) spare++;
+	const shift = spare > 0 ? 8 - spare : 0;
+	return reach * 2 ** shift < MANTISSA_LIMIT ? exponent - shift : exponent;
+}
+
+/** Of the values that are not 0, which is on every grid and is most of a morph target. */
+function shareOffGrid(values: Float32Array, exponent: number): number {
+	const perUnit = 2 ** -exponent;
+	let [off, nonZero] = [0, 0];
+	for (let at = 0; at < values.length; at++) {
+		if (values[at] !== 0) nonZero++;
+		if (!Number.isInteger(values[at] * perUnit)) off++;
+	}
+	return off / nonZero;
+}
+
 /** Undefined for floats that one exponent cannot hold. */
 export function asExponential(values: Float32Array, stride: number): Filtered | undefined {
 	const grid = findGrid(values);
 	if (!grid || grid.reach >= MANTISSA_LIMIT || Math.abs(grid.exponent) > EXPONENT_LIMIT) return undefined;
-	const perUnit = 2 ** -grid.exponent;
+	const exponent = chooseExponent(values, grid);
+	const perUnit = 2 ** -exponent;
 	const words = new Int32Array(values.length);
-	for (let at = 0; at < words.length; at++) words[at] = (grid.exponent << 24) | ((values[at] * perUnit) & 0xffffff);
+	for (let at = 0; at < words.length; at++) words[at] = (exponent << 24) | ((values[at] * perUnit) & 0xffffff);
 	return { filter: 'EXPONENTIAL', stride, bytes: new Uint8Array(words.buffer) };
 }

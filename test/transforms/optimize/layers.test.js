@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { Euler, Ray, Vector3 } from 'three';
 import { expect, it } from 'vitest';
+import { asExponential } from '../../../extensions/compression/filtered.js';
 import { optimized } from '../../support/optimizing.js';
 import { Oracle } from '../../support/oracle.js';
 import { accessor, chainRig, meshOf, randomFrom, SEEDED, seeds, skinOf } from '../../support/rigs.js';
@@ -100,4 +101,11 @@ it('takes neither blended surfaces nor coincident ones for layers', async () => 
 	const blended = wallWithDecal(1, 1e-5, (material) => material.setAlphaMode('BLEND'));
 	for (const { document } of [blended, wallWithDecal(1, 0)])
 		expect(codesOf((await optimized(document)).report)).not.toContain('LAYERS_TOUCH');
+});
+
+it('stores a few finer values exactly, in a byte of their own', () => {
+	const values = Float32Array.from({ length: 300 }, (_, at) => (at - 150) / 64 + (at % 100 === 1 ? 1 / 512 : 0));
+	const words = new Int32Array(asExponential(values, 12).bytes.buffer);
+	expect(Float32Array.from(words, (word) => ((word << 8) >> 8) * 2 ** (word >> 24))).toEqual(values);
+	expect(words.filter((word) => word & 0xff)).toHaveLength(3);
 });

@@ -15,6 +15,8 @@ import type { RigSnapshot } from '../../rig/snapshot.js';
 
 /** Of the model's size. A depth buffer cannot tell closer surfaces apart, so they touch already. */
 const LEAST_GAP = 2e-6;
+/** The cosine of 10°. A small triangle is near the plane of any surface that it crosses. */
+const PARALLEL = 0.985;
 /** Triangles whose rays are cast between two chances to stop. */
 const RUN = 2048;
 
@@ -145,8 +147,12 @@ export class Layers {
 			// Blended surfaces write no depth, and cover each other in the order in which they are drawn.
 			if (isBlended[partOf[triangle]] && isBlended[partOf[other]]) return false;
 			if (Number.isNaN(gapBetween(surface, triangle, other, reach))) return false;
-			// Surfaces that face opposite ways are never drawn together, unless one is drawn from both sides.
-			return vec3.dot(normal, otherNormal) > 0 || isDoubleSided[partOf[triangle]] || isDoubleSided[partOf[other]];
+			const facing = vec3.dot(normal, otherNormal);
+			if (facing > 0) return facing > PARALLEL;
+			// Surfaces that face opposite ways are never drawn together, unless one is drawn from both sides. The two sides
+			// of one thin wall are then lit alike.
+			const differ = materials[partOf[triangle]] !== materials[partOf[other]];
+			return facing < -PARALLEL && differ && (isDoubleSided[partOf[triangle]] || isDoubleSided[partOf[other]]);
 		};
 
 		for (let triangle = first, at = first * 3; triangle < end; triangle++, at += 3) {
