@@ -54,14 +54,10 @@ export function largestScale(matrix: Numbers): number {
 
 /** Null where the matrix flattens space, to the precision of the 32-bit floats that files hold. */
 export function invert(matrix: Matrix): Matrix | null {
-	return invertInto(new Float64Array(16), matrix);
-}
-
-/** As `invert`, for a loop: making a matrix takes longer than inverting one. */
-export function invertInto(out: Matrix, matrix: Matrix): Matrix | null {
 	const volume = lengthAt(matrix, 0) * lengthAt(matrix, 4) * lengthAt(matrix, 8);
 	if (!(Math.abs(mat4.determinant(matrix)) > 1e-7 * volume)) return null;
-	return mat4.invert(out, matrix) && allFinite(out) ? makeAffine(out) : null;
+	const inverse = new Float64Array(16);
+	return mat4.invert(inverse, matrix) && allFinite(inverse) ? makeAffine(inverse) : null;
 }
 
 /** Sets the last row, which files get slightly or wholly wrong and engines ignore. */

@@ -163,9 +163,9 @@ export async function withoutSavepoints<T>(document: Document, work: () => Promi
 export function* runGated<Report>(
 	document: Document,
 	{ maxDeviation }: Gated,
-	plan: (document: Document) => Work<PlannedStep<Report>>,
+	plan: Work<PlannedStep<Report>>,
 ): Work<Report> {
-	const step = yield* plan(document);
+	const step = yield* plan;
 	if (!step.isLossy || maxDeviation === undefined) return yield* step.apply((measure) => measure());
 	const rollBack = expendable.has(document) ? undefined : createSavepoint(document);
 	try {

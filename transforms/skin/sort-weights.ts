@@ -67,7 +67,7 @@ export interface SortWeightsReport extends Diagnosed {
  */
 export function sortWeights(options: SortWeightsOptions = {}): Transform {
 	return defineTransform('sortWeights', WEIGHTS_OPTIONS, options, (document, given) =>
-		runGated(document, given, (each) => planSort(each, given)),
+		runGated(document, given, planSort(document, given)),
 	);
 }
 

@@ -71,7 +71,7 @@ export interface StrictSkinsReport extends Diagnosed {
  */
 export function strictSkins(options: StrictSkinsOptions = {}): Transform {
 	return defineTransform('strictSkins', STRICT_OPTIONS, options, (document, given) =>
-		runGated(document, given, (each) => planStrict(each, given)),
+		runGated(document, given, planStrict(document, given)),
 	);
 }
 

@@ -30,7 +30,7 @@ import { noteHeld, remarkOnPass, warnOfLostHumanoid } from './remarks.js';
  */
 export function pruneJoints(options: PruneJointsOptions = {}): Transform {
 	return defineTransform('pruneJoints', PRUNE_OPTIONS, options, (document, given) =>
-		runGated(document, given, (each) => planPruning(each, given)),
+		runGated(document, given, planPruning(document, given)),
 	);
 }
 
