@@ -4,7 +4,8 @@ import { BufferUtils, type TypedArray } from '@gltf-transform/core';
 import { findGrid, type Grid } from './grid.js';
 
 const MANTISSA_LIMIT = 2 ** 23;
-const EXPONENT_LIMIT = 90;
+const EXPONENT_LIMIT = 100;
+/** Of the values. Where more than this need the finest bits, a byte of their own costs more than it saves. */
 const FEW = 0.1;
 
 export interface Filtered {
@@ -35,7 +36,8 @@ function chooseExponent(values: Float32Array, { exponent, reach }: Grid): number
 	let spare = 0;
 	while (spare < 8 && shareOffGrid(values, exponent + spare + 1) < FEW) spare++;
 	const shift = spare > 0 ? 8 - spare : 0;
-	return reach * 2 ** shift < MANTISSA_LIMIT ? exponent - shift : exponent;
+	const fits = reach * 2 ** shift < MANTISSA_LIMIT && exponent - shift >= -EXPONENT_LIMIT;
+	return fits ? exponent - shift : exponent;
 }
 
 /** Of the values that are not 0, which is on every grid and is most of a morph target. */
