@@ -1,8 +1,10 @@
 // The step that all posing repeats for each node. It is written out on the packed arrays, in gl-matrix's order of
 // operations: gl-matrix would need a copy of each operand, and is several times slower once it has seen every kind of array.
 
-/** Writes `worlds[parent] · T · R · S` for the transform at `locals[from]`. A `parent` below 0 is none.
- * Places count numbers, and the last row at `to` must begin with three zeros. */
+/**
+ * Writes `worlds[parent] · T · R · S` for the transform at `locals[from]`. `to`, `parent` and `from` are offsets into
+ * the arrays, and a `parent` below 0 is none.
+ */
 export function writeWorld(worlds: Float64Array, to: number, parent: number, locals: Float64Array, from: number): void {
 	let x = locals[from + 3];
 	let y = locals[from + 4];
@@ -32,6 +34,7 @@ export function writeWorld(worlds: Float64Array, to: number, parent: number, loc
 	worlds[to + 12] = locals[from];
 	worlds[to + 13] = locals[from + 1];
 	worlds[to + 14] = locals[from + 2];
+	worlds[to + 3] = worlds[to + 7] = worlds[to + 11] = 0;
 	worlds[to + 15] = 1;
 	if (parent >= 0) carryBy(worlds, to, parent);
 }

@@ -214,3 +214,11 @@ it('sees a changed deformation that the clips do not show', () => {
 	expect(flap.worst.pose).toBe('seeded');
 	expect(flap.maxRelative).toBeGreaterThan(0.01);
 });
+
+it('keeps no trace of an offset that was not finite', () => {
+	const { rig } = new RigSnapshot(chainRig().document);
+	const shifted = { offsets: new Map([[1, Float64Array.from(matrixOf([1, 2, 3]).elements)]]) };
+	const [pose, expected] = [new Pose(rig), [{}, shifted].map((instant) => new Pose(rig).set(instant).worlds)];
+	pose.set({ offsets: new Map([[1, new Float64Array(16).fill(Number.NaN)]]) });
+	expect([{}, shifted].map((instant) => pose.set(instant).worlds.slice())).toEqual(expected);
+});
