@@ -132,6 +132,7 @@ it('opens a scene at its own camera, and drives its vehicle with the camera foll
 	expect((await viewer.picture()).changedFrom(start).count).toBe(0);
 
 	await viewer.page.keyboard.press('p');
+	await viewer.page.getByText('The arrow keys drive.').waitFor();
 	await viewer.control('slider', 'Turret.Yaw').fill('90');
 	await viewer.page.getByText('A stage moved, so the physics started again.').waitFor();
 	await viewer.click('button', 'Pause physics');
